@@ -1,0 +1,171 @@
+"""Check callers' arguments and put them in one form. Every limit on input is here."""
+
+import json
+import math
+import numbers
+import operator
+from collections.abc import Collection, Iterable, Mapping
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+from cortexdb.errors import InputError
+
+When = datetime | date | str
+
+# Where a memory came from, and the confidence that it has unless one is given.
+ORIGINS = {"code": 0.95, "user": 0.8, "observation": 0.7, "memory": 0.6, "inference": 0.5}
+KINDS = ("note",)
+MEMORY_TYPES = ("episodic", "semantic")
+
+MAX_TEXT_BYTES = 1024 * 1024
+MAX_QUERY_BYTES = 64 * 1024
+MAX_METADATA_BYTES = 64 * 1024
+MAX_METADATA_DEPTH = 32
+MAX_NAME_BYTES = 256
+MAX_TAGS = 100
+MAX_LIMIT = 1000
+MAX_INTEGER = 2**63 - 1
+
+
+def text(name: str, value: object, most: int = MAX_TEXT_BYTES) -> str:
+    """Text that is not blank and takes at most `most` bytes in UTF-8."""
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be a string, not {type(value).__name__}.")
+    if len(value) > most or len(_utf8(name, value)) > most:
+        raise InputError(f"{name} is over the limit of {most:,} bytes. Shorten or split it.")
+    if not value.strip():
+        raise InputError(f"{name} is blank. Give some text.")
+    if "\0" in value:
+        raise InputError(f"{name} holds a NUL character, at which SQLite ends text. Remove it.")
+    return value
+
+
+def label(name: str, value: object) -> str:
+    """A short name, such as a tag, a speaker or a namespace."""
+    return text(name, value, MAX_NAME_BYTES)
+
+
+def optional_label(name: str, value: object) -> str | None:
+    return None if value is None else label(name, value)
+
+
+def choice(name: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; not {_brief(value)}.")
+    return value
+
+
+def integer(name: str, value: Any, least: int = 0, most: int = MAX_INTEGER) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InputError(f"{name} must be a whole number, not {_brief(value)}.")
+    if not least <= operator.index(value) <= most:
+        raise InputError(f"{name} must be from {least:,} to {most:,}.")
+    return operator.index(value)
+
+
+def limit(value: object) -> int:
+    return integer("limit", value, 1, MAX_LIMIT)
+
+
+def number(name: str, value: Any, least: float = 0, most: float = 1e9) -> float:
+    in_range = isinstance(value, numbers.Real) and least <= value <= most  # type: ignore[operator]
+    if isinstance(value, bool) or not in_range:
+        raise InputError(
+            f"{name} must be a number from {least:g} to {most:g}, not {_brief(value)}."
+        )
+    return float(value)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} must be True or False, not {_brief(value)}.")
+    return value
+
+
+def timestamp(name: str, value: object, *, end_of_day: bool = False) -> float:
+    """Unix seconds. A naive time is in UTC, and a bare date is its first or its last instant."""
+    try:
+        moment = _parse_time(value) if isinstance(value, str) else value
+        if isinstance(moment, date) and not isinstance(moment, datetime):
+            moment = datetime.combine(moment, time.max if end_of_day else time.min)
+        if isinstance(moment, datetime):
+            aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+            seconds = aware.timestamp()
+            # In the last year of all, a float would round the last instant into the year 10000.
+            return seconds if aware.astimezone(UTC).year < 9999 else math.floor(seconds)
+    except (ValueError, OverflowError):
+        pass
+    raise InputError(
+        f"{name} must be a datetime or ISO 8601 text such as 2026-07-09 or "
+        f"2026-07-09T14:30:00Z, not {_brief(value)}."
+    )
+
+
+def tags(value: object) -> list[str]:
+    """Distinct tags in their order. A bare string is one tag."""
+    if value is None:
+        return []
+    given = [value] if isinstance(value, str) else value
+    if not isinstance(given, Iterable) or isinstance(given, Mapping):
+        raise InputError(f"tags must be a list of strings, not {type(value).__name__}.")
+    distinct: dict[str, None] = {}
+    for tag in given:
+        distinct[label("a tag", tag)] = None
+        if len(distinct) > MAX_TAGS:
+            raise InputError(f"There are over {MAX_TAGS} tags. Move some into metadata.")
+    return sorted(distinct) if isinstance(given, set | frozenset) else list(distinct)
+
+
+def json_object(name: str, value: object) -> str:
+    """A mapping as JSON with sorted keys, so that equal mappings give equal text."""
+    if value is None:
+        return "{}"
+    if not isinstance(value, Mapping):
+        raise InputError(f"{name} must be a mapping, not {type(value).__name__}.")
+    _check_shape(name, value)
+    try:
+        encoded = json.dumps(
+            dict(value), ensure_ascii=False, allow_nan=False, sort_keys=True, separators=(",", ":")
+        )
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold only JSON values: {error}.") from None
+    return text(name, encoded, MAX_METADATA_BYTES)
+
+
+def _check_shape(name: str, value: object) -> None:
+    """Walk by levels, so that a cycle or a huge value is refused before it is encoded."""
+    level, seen = [value], 0
+    for _ in range(MAX_METADATA_DEPTH + 1):
+        containers = [item for item in level if isinstance(item, Mapping | list | tuple)]
+        if not containers:
+            return
+        seen += sum(map(len, containers))
+        if seen > MAX_METADATA_BYTES:
+            raise InputError(f"{name} is over the limit of {MAX_METADATA_BYTES:,} bytes. Trim it.")
+        level = []
+        for item in containers:
+            if isinstance(item, Mapping) and not all(isinstance(key, str) for key in item):
+                raise InputError(f"The keys of {name} must be strings.")
+            level += item.values() if isinstance(item, Mapping) else item
+    raise InputError(f"{name} is nested over {MAX_METADATA_DEPTH} deep. Flatten it.")
+
+
+def _parse_time(value: str) -> date:
+    try:
+        return date.fromisoformat(value.strip())
+    except ValueError:
+        return datetime.fromisoformat(value.strip())
+
+
+def _utf8(name: str, value: str) -> bytes:
+    try:
+        return value.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{name} holds a lone surrogate at character {error.start}. Give valid Unicode."
+        ) from None
+
+
+def _brief(value: object) -> str:
+    shown = ascii(value) if isinstance(value, str | float | None) else type(value).__name__
+    return shown if len(shown) <= 60 else f"{shown[:57]}..."

@@ -1,0 +1,87 @@
+"""A file's settings, and where the default file and namespace come from."""
+
+import hashlib
+import os
+import re
+import subprocess
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from cortexdb import arguments
+from cortexdb.errors import InputError
+
+EVERY_NAMESPACE = "*"
+
+
+def _setting(default: Any, check: Callable[..., Any], **bounds: Any) -> Any:
+    return field(default=default, metadata={"check": partial(check, **bounds)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Kept in the file. `docs/python.md` says what each one does."""
+
+    fusion: str = _setting("linear", arguments.choice, choices=("linear", "rrf"))
+    exact_search_limit: int = _setting(2000, arguments.integer, most=10**9)
+    min_relevance: float = _setting(0.5, arguments.number, most=1)
+    lock_timeout: float = _setting(30.0, arguments.number, most=86400)
+    sql_timeout: float = _setting(30.0, arguments.number, least=0.001, most=86400)
+
+
+_CHECKS = {entry.name: entry.metadata["check"] for entry in fields(Settings)}
+
+
+def checked_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: _CHECKS[arguments.choice("A setting", name, _CHECKS)](name, value)
+        for name, value in given.items()
+    }
+
+
+def settings_in(stored: Mapping[str, Any]) -> Settings:
+    """The settings among a file's stored values, with defaults for the rest."""
+    return Settings(**checked_settings({name: stored[name] for name in stored if name in _CHECKS}))
+
+
+def resolve_path(path: object) -> Path:
+    """`path`, else `CORTEXDB_PATH`, else `memory.db` in the user's data folder."""
+    if path is None:
+        data = platformdirs.user_data_path("cortexdb", appauthor=False)
+        path = os.environ.get("CORTEXDB_PATH") or data / "memory.db"
+    if not isinstance(path, str | os.PathLike) or path in ("", ":memory:"):
+        raise InputError("path must name a file. For a throwaway store, use a temporary folder.")
+    return Path(arguments.text("path", os.fspath(path))).expanduser().absolute()
+
+
+def resolve_namespace(name: object) -> str:
+    """`name`, else `CORTEXDB_NAMESPACE`, else `default`. `auto` is the current git project."""
+    if name is None:
+        name = os.environ.get("CORTEXDB_NAMESPACE") or "default"
+    return _project_namespace() if name == "auto" else arguments.label("namespace", name)
+
+
+def _project_namespace() -> str:
+    """Known by remote or first commit, so that every clone and worktree of it agrees."""
+    remotes = _git("remote").split()
+    if remotes:
+        url = _git("config", f"remote.{'origin' if 'origin' in remotes else remotes[0]}.url")
+        # The https and ssh forms of one remote agree, and credentials are dropped.
+        place = re.sub(r"^(?:\w+://)?(?:[^/]*@)?([^/:]*)(?::\d+/|[:/])", r"\1/", url.lower())
+        place = place.rstrip("/").removesuffix(".git")
+        if not url.startswith(("/", ".", "file:")):
+            return f"{place.rpartition('/')[2]}-{hashlib.sha256(place.encode()).hexdigest()[:8]}"
+    roots = _git("rev-list", "--max-parents=0", "HEAD").split()
+    return f"project-{roots[-1][:8]}" if roots else "default"
+
+
+def _git(*command: str) -> str:
+    try:
+        run = subprocess.run(["git", *command], capture_output=True, stdin=subprocess.DEVNULL)
+    except FileNotFoundError:
+        return ""
+    return os.fsdecode(run.stdout).strip() if run.returncode == 0 else ""
