@@ -1,0 +1,1 @@
+"""Plain text: chunks, keyword terms, languages and dates."""
