@@ -1,0 +1,1 @@
+"""Pretrained models: fetching, converting and running them."""

@@ -1,0 +1,115 @@
+"""Fetch and convert a model once, into a folder of the user's cache that needs no network again.
+
+A prepared folder holds `model.onnx`, `tokenizer.json` and, where the publisher has them,
+`config.json` and `pooling.json`.
+"""
+
+import hashlib
+import logging
+import os
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from cortexdb.encoders.catalog import release_of
+from cortexdb.errors import ModelError
+
+log = logging.getLogger(__name__)
+
+# Part of each folder's name. Raise it when the graph builder's output changes.
+_LAYOUT = 1
+_WEIGHTS = ("model.safetensors", "onnx/model.onnx", "model.onnx")
+_BESIDE_WEIGHTS = {
+    "tokenizer.json": "tokenizer.json",
+    "config.json": "config.json",
+    "1_Pooling/config.json": "pooling.json",
+}
+
+
+def folder_of(name: str) -> Path:
+    """Where the model called `name` is kept: under `CORTEXDB_CACHE`, else the user's cache."""
+    root = os.environ.get("CORTEXDB_CACHE") or platformdirs.user_cache_dir("cortexdb")
+    slug = re.sub(r"[^\w.-]+", "--", name)
+    return Path(root, "models", f"{slug}-{release_of(name).revision[:8]}-{_LAYOUT}")
+
+
+def local_name(path: Path) -> str:
+    """A name for the model at `path` from its content, so that a file holds no path."""
+    with _weights_at(path).open("rb") as weights:
+        return f"local:{hashlib.file_digest(weights, 'sha256').hexdigest()[:16]}"
+
+
+def prepare(name: str, path: Path | None = None) -> Path:
+    """The model's prepared folder, made from `path` or else from the hub if it is not cached."""
+    folder = folder_of(name)
+    if folder.is_dir():
+        return folder
+    try:
+        weights = _weights_at(path or _download(name))
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch, "model")
+            _convert(weights, draft)
+            try:
+                draft.rename(folder)
+            except OSError:
+                if not folder.is_dir():  # Otherwise another process finished first.
+                    raise
+    except ModelError:
+        raise
+    except Exception as error:  # The hub, HTTP and safetensors each have their own family.
+        cause = re.split(r"\.\s|\n", str(error).strip())[0]
+        raise ModelError(
+            f"Cannot get the model {name}: {cause}. Check its name and your connection."
+        ) from error
+    log.info("prepared %s in %s", name, folder)
+    return folder
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
+    print(f"cortexdb: fetching {name}, once", file=sys.stderr)
+    revision = release_of(name).revision
+
+    def fetch(file: str) -> Path | None:
+        try:
+            return Path(hf_hub_download(name, file, revision=revision))
+        except EntryNotFoundError:
+            return None
+
+    # A mirror's "no such file" looks like no connection, so a file that every model has is first.
+    folder = Path(hf_hub_download(name, "tokenizer.json", revision=revision)).parent
+    for file in _BESIDE_WEIGHTS:
+        fetch(file)
+    if not any(map(fetch, _WEIGHTS)):
+        raise ModelError(f"Cannot get weights for {name}. Check its files and your connection.")
+    return folder
+
+
+def _weights_at(path: Path) -> Path:
+    for weights in (path, *(path / file for file in _WEIGHTS)):
+        if weights.is_file():
+            return weights
+    raise ModelError(f"{path} holds none of {', '.join(_WEIGHTS)}. Give a model's folder.")
+
+
+def _convert(weights: Path, draft: Path) -> None:
+    source = weights.parent.parent if weights.parent.name == "onnx" else weights.parent
+    if not (source / "tokenizer.json").is_file():
+        raise ModelError(f"There is no tokenizer.json in {source}. Put the model's own there.")
+    draft.mkdir()
+    for theirs, ours in _BESIDE_WEIGHTS.items():
+        if (source / theirs).is_file():
+            shutil.copyfile(source / theirs, draft / ours)
+    if weights.suffix == ".onnx":
+        shutil.copyfile(weights, draft / "model.onnx")
+    else:
+        from cortexdb.encoders.graph import build_graph
+
+        (draft / "model.onnx").write_bytes(build_graph(source).SerializeToString())

@@ -1,0 +1,40 @@
+"""The pretrained models that cortexdb knows by name, each pinned to a commit."""
+
+from dataclasses import dataclass
+
+DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
+MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+ALIASES = {"default": DEFAULT_EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
+
+
+@dataclass(frozen=True)
+class Release:
+    """What a model's own files do not say about it."""
+
+    revision: str = "main"
+    query_prefix: str = ""
+    document_prefix: str = ""
+    english_only: bool = False
+
+
+RELEASES = {
+    DEFAULT_EMBEDDER: Release(
+        "ffb93f3bd4047442299a41ebb6fa998a38507c52", "query: ", "passage: ", english_only=True
+    ),
+    MULTILINGUAL_EMBEDDER: Release("e8f8c211226b894fcb81acc59f3b34ba3efd5f42"),
+    "sentence-transformers/all-MiniLM-L6-v2": Release(
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", english_only=True
+    ),
+    RERANKER: Release("233902d25c440f23af6f7d6e94d2946bac0bee0a", english_only=True),
+}
+
+
+def release_of(name: str) -> Release:
+    """The catalog's entry, or what can be told from the name of a model outside it."""
+    if name in RELEASES:
+        return RELEASES[name]
+    if name.startswith("intfloat/") and "e5-" in name:
+        return Release(query_prefix="query: ", document_prefix="passage: ")
+    return Release()

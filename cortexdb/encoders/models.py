@@ -1,0 +1,128 @@
+"""`Models`: the encoders that serve one file, each loaded when it is first needed."""
+
+import threading
+import time
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from cortexdb.encoders import cache, catalog, scale
+from cortexdb.encoders.scale import Vectors
+from cortexdb.encoders.sources import ModelArgument, Source, recorded_source, source_of
+from cortexdb.errors import CortexWarning, ModelError
+from cortexdb.records import ModelCard
+
+if TYPE_CHECKING:
+    from cortexdb.encoders.transformer import CrossEncoder
+
+_Result = TypeVar("_Result")
+# Offline, every attempt waits for a timeout, so one is made at most this often, in seconds.
+_RETRY_AFTER = 300
+
+
+class UnavailableError(ModelError):
+    """The model is out of reach for now. Callers carry on with keywords."""
+
+
+class Encoder:
+    """A loaded embedder whose vectors are checked, of length 1, and padded to whole bytes."""
+
+    def __init__(self, source: Source, card: ModelCard | None) -> None:
+        self._name = source.name
+        self._embedder = self._call(source.load)
+        self._dimensions = card.dimensions if card else None
+        self.card = card or scale.measure(source.name, self.query, self.documents)
+
+    def query(self, text: str) -> Vectors:
+        vector: Vectors = self._checked([self._call(self._embedder.embed_query, text)], 1)[0]
+        return vector
+
+    def documents(self, texts: list[str]) -> Vectors:
+        return self._checked(self._call(self._embedder.embed_documents, texts), len(texts))
+
+    def _call(self, function: Callable[..., _Result], *given: Any) -> _Result:
+        try:
+            return function(*given)
+        except ModelError as error:
+            raise UnavailableError(error) from error
+        except Exception as error:  # An endpoint or a caller's object can fail in any way.
+            raise UnavailableError(f"The model {self._name} failed: {error}.") from error
+
+    def _checked(self, output: Any, count: int) -> Vectors:
+        try:
+            vectors = np.array(output, np.float32)
+        except (TypeError, ValueError):
+            vectors = np.empty(0, np.float32)
+        if vectors.ndim != 2 or len(vectors) != count:
+            raise ModelError(f"The model {self._name} must give one vector for each text.")
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        if not (np.isfinite(lengths) & (lengths > 0)).all():
+            raise ModelError(f"The model {self._name} gave a zero or NaN vector. Use another.")
+        unit = np.zeros((count, -(-vectors.shape[1] // 8) * 8), np.float32)
+        unit[:, : vectors.shape[1]] = vectors / lengths
+        self._dimensions = self._dimensions or unit.shape[1]
+        if unit.shape[1] != self._dimensions:
+            raise ModelError(
+                f"The model {self._name} now gives vectors of another size. Run `cortexdb reindex`."
+            )
+        return unit
+
+
+class Models:
+    def __init__(self, model: ModelArgument | None) -> None:
+        self._asked = None if model is None else source_of(model)
+        self._encoder: Encoder | None = None
+        self._failure: tuple[float, UnavailableError] | None = None
+        self._lock = threading.Lock()
+
+    def source(self, card: ModelCard | None) -> Source:
+        """The model to use for a file with this card. Asking for another is an error."""
+        if card is None:
+            return self._asked or source_of(catalog.DEFAULT_EMBEDDER)
+        if self._asked and self._asked.name != card.name:
+            raise ModelError(
+                f"This file's vectors come from {card.name}, not {self._asked.name}. "
+                "Leave `model` out, or change the file's model with `cortexdb reindex`."
+            )
+        return self._asked or recorded_source(card.name)
+
+    def encoder(self, card: ModelCard | None) -> Encoder:
+        """The embedder of a file with this card. Raises `UnavailableError` if there is none."""
+        with self._lock:
+            if self._encoder and card in (None, self._encoder.card):
+                return self._encoder
+            source = self.source(card)
+            if self._failure and time.monotonic() < self._failure[0]:
+                raise UnavailableError(self._failure[1])
+            try:
+                self._encoder = Encoder(source, card)
+            except UnavailableError as error:
+                self._failure = (time.monotonic() + _RETRY_AFTER, error)
+                raise
+            return self._encoder
+
+    def embed(
+        self, card: ModelCard | None, run: Callable[[Encoder], Vectors]
+    ) -> tuple[ModelCard, Vectors] | tuple[None, None]:
+        """`run`'s vectors with the card of their model; or a warning, and neither."""
+        try:
+            encoder = self.encoder(card)
+            return encoder.card, run(encoder)
+        except UnavailableError as error:
+            message = f"{error} Until then, search is by keyword; vectors are added later."
+            warnings.warn(message, CortexWarning, stacklevel=1)
+            return None, None
+
+    def adopt(self, source: Source, encoder: Encoder) -> None:
+        """Use this model from now on."""
+        with self._lock:
+            self._asked, self._encoder, self._failure = source, encoder, None
+
+
+def cross_encoder(name: str) -> "CrossEncoder":
+    folder = cache.prepare(name)
+    from cortexdb.encoders.transformer import CrossEncoder, shared
+
+    return shared(CrossEncoder, name, folder)

@@ -1,0 +1,44 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from cortexdb import ModelError
+from cortexdb.encoders.catalog import RELEASES
+from cortexdb.encoders.graph import build_graph
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+PUBLISHED = ("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
+TEXTS = ["Hi", "Staging moved to the Frankfurt cluster.", "A long note about gardens. " * 60]
+
+
+@pytest.mark.parametrize(("quantize", "least_cosine"), [(False, 0.99999), (True, 0.97)])
+def test_the_graph_agrees_with_a_published_onnx_model(quantize, least_cosine):
+    files = ("config.json", "model.safetensors", "tokenizer.json")
+    *_, last = (hf_hub_download(MINILM, file, revision=RELEASES[MINILM].revision) for file in files)
+    tokenizer = Tokenizer.from_file(last)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    ours = build_graph(Path(last).parent, quantize=quantize).SerializeToString()
+    theirs = hf_hub_download(PUBLISHED[0], "onnx/model.onnx", revision=PUBLISHED[1])
+    sessions = [onnxruntime.InferenceSession(model) for model in (ours, theirs)]
+    for text in TEXTS:
+        ids = np.array([tokenizer.encode(text).ids])
+        feed = {"input_ids": ids, "token_type_ids": ids * 0, "attention_mask": ids * 0 + 1}
+        a, b = (
+            session.run(None, {i.name: feed[i.name] for i in session.get_inputs()})[0][0].mean(
+                axis=0
+            )
+            for session in sessions
+        )
+        assert a @ b / np.linalg.norm(a) / np.linalg.norm(b) > least_cosine
+
+
+def test_another_architecture_is_refused_by_name(tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "mpnet", "hidden_act": "gelu"}))
+    with pytest.raises(ModelError, match="mpnet"):
+        build_graph(tmp_path)
