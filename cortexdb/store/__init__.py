@@ -1,0 +1,1 @@
+"""The file: connections, migrations, tables and the vector index."""

@@ -1,0 +1,50 @@
+"""Record uses of memories, without ever making a reader wait or fail."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Iterable
+
+from cortexdb.errors import StoreError
+from cortexdb.store.database import Database, statement
+
+log = logging.getLogger(__name__)
+
+# How much each kind of use counts in the base level. Being returned by a search is weak evidence
+# that a memory was needed.
+WEIGHTS = {"get": 1.0, "rehearsal": 1.0, "recall": 0.25}
+# Under a writer that never lets go, the oldest entries give way.
+_MOST_WAITING = 100_000
+
+
+def write_accesses(db: Database, entries: Iterable[tuple[int, str, float]]) -> None:
+    """Store (id, kind, time) entries, inside the caller's transaction."""
+    rows = [{"id": id, "kind": kind, "at": at, "weight": WEIGHTS[kind]} for id, kind, at in entries]
+    db.run_many(statement("add_access"), rows)
+
+
+class AccessLog:
+    """Entries wait in memory while the write lock is taken."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._waiting: deque[tuple[int, str, float]] = deque(maxlen=_MOST_WAITING)
+        self._lock = threading.Lock()
+
+    def record(self, kind: str, ids: Iterable[int]) -> None:
+        if not self._db.readonly:
+            now = self._db.now()
+            with self._lock:
+                self._waiting.extend((id, kind, now) for id in ids)
+            self.flush()
+
+    def flush(self, *, wait: bool = False) -> None:
+        with self._lock:
+            if not self._waiting:
+                return
+            try:
+                with self._db.writing() if wait else self._db.writing_if_free():
+                    write_accesses(self._db, self._waiting)
+                self._waiting.clear()
+            except StoreError as error:
+                log.info("%d accesses wait to be logged: %s", len(self._waiting), error)

@@ -1,0 +1,74 @@
+"""Open a connection the way cortexdb needs it, and say what SQLite's errors mean."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import apsw
+import sqlite_vec
+
+from cortexdb.errors import StoreError
+
+_ADVICE = {
+    apsw.BusyError: "is locked by another writer. Try again, or raise the setting lock_timeout",
+    apsw.NotADBError: "is not a SQLite file. Choose another path",
+    apsw.CorruptError: "is damaged or cut short. Restore it from a backup",
+    apsw.FullError: "cannot grow, because the disk is full. Free some space",
+    apsw.ReadOnlyError: "is read-only. Write to a copy, or change its permissions",
+    apsw.CantOpenError: "cannot be opened. Check the path and its permissions",
+}
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Raise SQLite's and the operating system's errors about `path` as `StoreError`."""
+    try:
+        yield
+    except apsw.Error as error:
+        advice = _ADVICE.get(type(error), f"gave an error: {error}. Run `cortexdb check`")
+        raise StoreError(f"{path} {advice}.") from error
+    except OSError as error:
+        raise StoreError(f"Cannot use {path}: {error.strerror}. Choose another path.") from error
+
+
+def create_private(path: Path) -> None:
+    """Make an empty file that only its owner can read, unless it is there already."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Never open a file that exists: closing it would drop this process's SQLite locks on it.
+    try:
+        path.touch(0o600, exist_ok=False)
+    except FileExistsError:
+        return
+
+
+def open_arguments(path: Path, *, readonly: bool) -> tuple[str, int]:
+    """The name and flags for `apsw.Connection`."""
+    if not readonly:
+        return str(path), apsw.SQLITE_OPEN_READWRITE
+    # A reader of a WAL file creates -shm beside it. Where it cannot, nobody is writing either.
+    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    uri = f"{path.as_uri()}?immutable={int(frozen)}"
+    return uri, apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+
+
+def configure(connection: apsw.Connection, now: Callable[[], float] | None, wait: float) -> None:
+    """Set up a fresh connection. Views take the time from `now`, if it is given."""
+    connection.set_busy_timeout(int(wait * 1000))
+    if now:
+        flags = apsw.SQLITE_INNOCUOUS  # Lets views call it.
+        connection.create_scalar_function(
+            "unixepoch", lambda *_: int(now()), 0, deterministic=True, flags=flags
+        )
+    connection.enable_load_extension(True)
+    connection.load_extension(sqlite_vec.loadable_path())
+    connection.enable_load_extension(False)
+    # A stranger's views and triggers may call only harmless functions.
+    connection.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
+    # Plans do not depend on bound values, so recall.sql is compiled once and not on every run.
+    connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
+    connection.pragma("foreign_keys", True)
+    connection.pragma("secure_delete", True)  # Freed pages keep no purged text.
+    connection.pragma("synchronous", "full")  # An acknowledged write outlives a power cut.
+    connection.pragma("temp_store", "memory")  # Materialized CTEs stay off the disk.
+    connection.pragma("mmap_size", 2**32)  # Searches read scattered pages without copying them.

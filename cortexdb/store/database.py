@@ -1,0 +1,237 @@
+"""`Database`: one file, a connection for each thread, and the transactions over them."""
+
+import json
+import os
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import apsw
+from playhouse.apsw_ext import APSWDatabase
+
+from cortexdb import arguments
+from cortexdb.errors import InputError, StoreError
+from cortexdb.settings import Settings, settings_in
+from cortexdb.store import schema
+from cortexdb.store.connection import configure, create_private, explained, open_arguments
+from cortexdb.store.rows import Result, Row
+
+Clock = Callable[[], datetime]
+Bindings = Mapping[str, Any] | Sequence[Any]
+
+# How long a commit waits for readers of older snapshots, so that the .db alone is whole.
+_CHECKPOINT_WAIT = 0.25
+
+
+@cache
+def statement(name: str) -> str:
+    """The text of `sql/<name>.sql`."""
+    return (files("cortexdb.sql") / f"{name}.sql").read_text("utf-8")
+
+
+class Database(APSWDatabase):  # type: ignore[misc]
+    """Runs peewee queries, as in `query.execute(db)`, and the statements in `sql/`.
+
+    Every result is fetched whole: a half-read cursor would pin a snapshot and fail the next write.
+    """
+
+    def __init__(
+        self, path: Path, *, readonly: bool, clock: Clock | None, overrides: Mapping[str, Any]
+    ) -> None:
+        super().__init__(str(path))
+        if clock is not None and not callable(clock):
+            raise InputError("clock must be a function that returns a datetime.")
+        self.path = path
+        self.clock = clock
+        self.readonly = readonly or (os.path.exists(path) and not os.access(path, os.W_OK))  # noqa: PTH110
+        self.overrides = dict(overrides)
+        self._wait = overrides.get("lock_timeout", Settings.lock_timeout)
+        self._connections: weakref.WeakSet[apsw.Connection] = weakref.WeakSet()
+        self._writer = threading.Lock()  # Threads queue here, more fairly than on SQLite's lock.
+        self._log_is_held = False
+        self._log_needs_wiping = False
+        self._reader: Database | None = None
+        self._is_shut = False
+
+    def open(self) -> None:
+        """Create or upgrade the file, and keep the given settings in it."""
+        with explained(self.path):
+            if not self.readonly:
+                create_private(self.path)
+            elif not self.path.exists():
+                raise StoreError(f"There is no file at {self.path}. Check the path.")
+            schema.migrate(self._mine(), self.path, self._wait)
+        self.checkpoint()
+        self._wait = self.settings().lock_timeout
+        self._mine().set_busy_timeout(int(self._wait * 1000))
+        stored = self.stored()
+        if not self.readonly and any(stored.get(k) != v for k, v in self.overrides.items()):
+            with self.writing():
+                for name, value in self.overrides.items():
+                    self.store(name, value)
+        if not self.readonly:
+            self.overrides.clear()
+
+    def shut(self) -> None:
+        """Close every thread's connection, for good."""
+        self._is_shut = True
+        if self._reader:
+            self._reader.shut()
+        for connection in list(self._connections):
+            with suppress(apsw.ThreadingViolationError):  # In use; it closes when collected.
+                connection.close()
+
+    def reader(self) -> "Database":
+        """A read-only twin, which is shut with this one."""
+        self._reader = Database(self.path, readonly=True, clock=self.clock, overrides={})
+        return self._reader
+
+    def now(self) -> float:
+        """The clock, in Unix seconds."""
+        moment = self.clock() if self.clock else datetime.now(UTC)
+        return arguments.timestamp("The clock's time", moment)
+
+    def run(self, sql: str, bindings: Bindings = ()) -> list[Row]:
+        return self.execute_sql(sql, bindings).rows
+
+    def run_many(self, sql: str, bindings: Sequence[Bindings]) -> None:
+        with explained(self.path):
+            self._mine().executemany(sql, bindings).fetchall()
+
+    def execute_sql(self, sql: str, params: Bindings | None = None) -> Result:
+        with explained(self.path):
+            return Result(self._mine(), sql, params)
+
+    def last_id(self) -> int:
+        """The id of the row that this thread inserted last."""
+        return self._mine().last_insert_rowid()
+
+    def require_writable(self) -> None:
+        if self.readonly:
+            raise StoreError(f"{self.path} is open read-only. Open a writable file to write.")
+
+    def stored(self) -> dict[str, Any]:
+        """Everything in the `setting` table: settings, the model's card and the weights."""
+        return {name: json.loads(value) for name, value in self.run("SELECT * FROM setting")}
+
+    def store(self, name: str, value: Any) -> None:
+        self.run("REPLACE INTO setting VALUES (?, ?)", (name, json.dumps(value)))
+
+    def settings(self) -> Settings:
+        return settings_in(self.stored() | self.overrides)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Read from one snapshot."""
+        with explained(self.path), self._mine():
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Write everything or nothing, durably, and leave the .db whole by itself."""
+        with self._transaction(self._wait):
+            yield
+        self.checkpoint()
+
+    @contextmanager
+    def writing_if_free(self) -> Iterator[None]:
+        """For what may be redone or lost: raise at once if the lock is taken, and never sync."""
+        self.run("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL")
+        try:
+            with self._transaction(0):
+                yield
+        finally:
+            self.run(f"PRAGMA busy_timeout = {int(self._wait * 1000)}; PRAGMA synchronous = FULL")
+
+    def checkpoint(self, *, truncate: bool = False) -> bool:
+        """Copy the log into the .db, and say whether all of it went. Readers can hold it back."""
+        if self.readonly:
+            return False
+        # A log that may hold purged text is emptied by the first checkpoint that can do so.
+        self._log_needs_wiping |= truncate
+        wipe = self._log_needs_wiping
+        mode = apsw.SQLITE_CHECKPOINT_TRUNCATE if wipe else apsw.SQLITE_CHECKPOINT_PASSIVE
+        connection = self._mine()
+        # Waiting again for a reader that outlasted the last wait would slow every write.
+        patience = 0 if self._log_is_held and not truncate else _CHECKPOINT_WAIT
+        deadline = time.monotonic() + patience
+        connection.set_busy_timeout(int(patience * 1000))
+        try:
+            while True:
+                # The commit is safe in the log, so a failure here must not be taken for its own.
+                with suppress(apsw.Error):
+                    logged, copied = connection.wal_checkpoint("main", mode)
+                    if logged == copied:
+                        self._log_is_held = False
+                        self._log_needs_wiping &= not wipe
+                        return True
+                if time.monotonic() >= deadline:
+                    self._log_is_held = True
+                    return False
+                time.sleep(0.002)
+        finally:
+            connection.set_busy_timeout(int(self._wait * 1000))
+
+    def backup(self, target: Path) -> None:
+        """Copy a snapshot to a new file, which appears whole or not at all."""
+        draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        with explained(target):
+            if target.exists():
+                raise InputError(f"{target} exists already. Choose a new name for the backup.")
+            create_private(draft)
+            try:
+                self._mine().execute("VACUUM INTO ?", (str(draft),))
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def copy_into(self, other: apsw.Connection) -> None:
+        with explained(self.path), other.backup("main", self._mine(), "main") as copying:
+            copying.step()
+
+    @contextmanager
+    def _transaction(self, wait: float) -> Iterator[None]:
+        connection = self._mine()
+        self.require_writable()
+        with explained(self.path):
+            if not self._writer.acquire(timeout=wait):
+                raise apsw.BusyError
+            try:
+                connection.execute("BEGIN IMMEDIATE")
+                yield
+                connection.execute("COMMIT")
+            finally:
+                try:
+                    if connection.in_transaction:
+                        connection.execute("ROLLBACK")
+                finally:
+                    self._writer.release()
+
+    def _mine(self) -> apsw.Connection:
+        if self._is_shut:
+            raise StoreError(f"{self.path} was closed. Open a new Cortex.")
+        connection: apsw.Connection = self.connection()
+        return connection
+
+    def connection(self) -> Any:
+        if self._state.conn is None:
+            with explained(self.path):
+                connection = self._connect()
+            self._state.set_connection(connection)
+            self._connections.add(connection)
+        return self._state.conn
+
+    def _connect(self) -> apsw.Connection:
+        connection = apsw.Connection(*open_arguments(self.path, readonly=self.readonly))
+        # The function holds the clock and not `self`, so a dropped Database is collected.
+        clock = self.clock
+        now = (lambda: arguments.timestamp("The clock's time", clock())) if clock else None
+        configure(connection, now, self._wait)
+        return connection

@@ -1,0 +1,71 @@
+"""Recognise a cortexdb file, and bring it to the current format."""
+
+import time
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import apsw
+
+from cortexdb.errors import StoreError
+
+APPLICATION_ID = int.from_bytes(b"Crtx")
+
+
+@cache
+def migrations() -> list[str]:
+    """The scripts in order. A file's format version is how many of them it has had."""
+    folder = sorted(files("cortexdb.migrations").iterdir(), key=lambda entry: entry.name)
+    return [entry.read_text("utf-8") for entry in folder if entry.name.endswith(".sql")]
+
+
+def migrate(connection: apsw.Connection, path: Path, wait: float) -> None:
+    """Create or upgrade the schema. A foreign or newer file is refused untouched."""
+    version = _version(connection, path)
+    if connection.readonly("main"):
+        if version < len(migrations()):
+            raise StoreError(f"{path} is empty or in an older format. Open it once for writing.")
+        return
+    _use_wal(connection, wait)
+    if version == len(migrations()):
+        return
+    connection.execute("BEGIN IMMEDIATE")
+    try:
+        # Another process may have done the work while this one waited for the lock.
+        for script in migrations()[_version(connection, path) :]:
+            connection.execute(script).fetchall()
+        connection.pragma("application_id", APPLICATION_ID)
+        connection.pragma("user_version", len(migrations()))
+        connection.execute("COMMIT")
+    finally:
+        if connection.in_transaction:
+            connection.execute("ROLLBACK")
+
+
+def _version(connection: apsw.Connection, path: Path) -> int:
+    # One statement, so that all three come from one snapshot of a file that is being created.
+    application, version, objects = connection.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+        "FROM pragma_application_id, pragma_user_version"
+    ).get
+    if application != APPLICATION_ID and (application or version or objects):
+        raise StoreError(f"{path} is another program's database. Choose another path.")
+    if version > len(migrations()):
+        raise StoreError(
+            f"{path} is in format {version}, and this cortexdb reads up to {len(migrations())}. "
+            "Upgrade cortexdb."
+        )
+    return int(version)
+
+
+def _use_wal(connection: apsw.Connection, wait: float) -> None:
+    """Changing the journal mode ignores the busy timeout, so wait here."""
+    deadline = time.monotonic() + wait
+    while True:
+        try:
+            connection.pragma("journal_mode", "wal")
+            return
+        except apsw.BusyError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

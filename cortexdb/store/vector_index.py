@@ -1,0 +1,160 @@
+"""Keep the vector index: cells of nearby vectors, each split in two when it fills.
+
+There is no build step. A write touches one cell, and a split a handful, whatever the size of the
+store. `sql/recall.sql` does the searching. Every function runs inside the caller's transaction.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cortexdb.store.database import Database
+
+Vectors = NDArray[np.float32]
+Ids = NDArray[np.int64]
+
+CELL_CAPACITY = 256
+# After a split, the members of this many nearby cells may move to one of the new halves.
+_NEIGHBOURS = 6
+# A vector moves only for a real gain, so that equal vectors do not pile up in one cell.
+_MARGIN = 1e-4
+
+
+def to_bytes(vector: Vectors) -> bytes:
+    """Int8 over the full range. The scale is not kept, as a cosine does not depend on it."""
+    return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8))
+
+
+def from_bytes(blobs: Sequence[bytes]) -> Vectors:
+    """Stored vectors as the rows of a matrix, each of length 1."""
+    rows = np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1).astype(np.float32)
+    unit: Vectors = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return unit
+
+
+def add(db: Database, namespace_id: int, chunk_ids: Sequence[int], blobs: Sequence[bytes]) -> None:
+    """Index the vectors of these chunks."""
+    cells = _Cells(db, namespace_id)
+    for start in range(0, len(chunk_ids), CELL_CAPACITY // 2):
+        part = slice(start, start + CELL_CAPACITY // 2)
+        ids, vectors = np.array(chunk_ids[part]), from_bytes(blobs[part])
+        if not cells.ids:
+            cells.create(vectors.mean(axis=0))
+        nearest = _distances(vectors, cells.centres).argmin(axis=1)
+        cells.place(ids, vectors, nearest)
+        for cell in set(nearest.tolist()):
+            if cells.size(cell) > CELL_CAPACITY:
+                cells.split(cell)
+
+
+def recentre(db: Database, cell_ids: Iterable[int]) -> None:
+    """Recompute centres from the members that are left, so none keeps a trace of a purged one."""
+    for cell_id in cell_ids:
+        ids, vectors, _ = _members(db, [cell_id])
+        if len(ids):
+            centre = vectors.mean(axis=0)
+            db.run("UPDATE cell SET centre = ? WHERE id = ?", (centre.tobytes(), cell_id))
+            _write_sketches(db, [cell_id] * len(ids), ids, vectors - centre)
+        else:
+            db.run("DELETE FROM cell WHERE id = ?", (cell_id,))
+
+
+class _Cells:
+    """A namespace's cells. Methods name a cell by its position in `ids` and `centres`."""
+
+    def __init__(self, db: Database, namespace_id: int) -> None:
+        self._db = db
+        self._namespace_id = namespace_id
+        rows = db.run("SELECT id, centre FROM cell WHERE namespace_id = ?", (namespace_id,))
+        self.ids: list[int] = [id for id, _ in rows]
+        flat = np.frombuffer(bytearray().join(centre for _, centre in rows), np.float32)
+        self.centres = flat.reshape(max(len(rows), 1), -1)
+
+    def create(self, centre: Vectors) -> int:
+        [(id,)] = self._db.run(
+            "INSERT INTO cell (namespace_id, centre) VALUES (?, ?) RETURNING id",
+            (self._namespace_id, centre.tobytes()),
+        )
+        self.centres = np.vstack([self.centres, centre] if self.ids else [centre])
+        self.ids.append(id)
+        return len(self.ids) - 1
+
+    def size(self, cell: int) -> int:
+        [(size,)] = self._db.run("SELECT count(*) FROM sketch WHERE cell_id = ?", (self.ids[cell],))
+        return int(size)
+
+    def place(self, ids: Ids, vectors: Vectors, cells: Ids) -> None:
+        cell_ids = [self.ids[cell] for cell in cells]
+        _write_sketches(self._db, cell_ids, ids, vectors - self.centres[cells])
+
+    def split(self, cell: int) -> None:
+        ids, vectors, _ = _members(self._db, [self.ids[cell]])
+        upper = _halve(vectors)
+        self.centres[cell] = vectors[~upper].mean(axis=0)
+        self._db.run(
+            "UPDATE cell SET centre = ? WHERE id = ?",
+            (self.centres[cell].tobytes(), self.ids[cell]),
+        )
+        halves = np.array([cell, self.create(vectors[upper].mean(axis=0))])
+        own = halves[upper.astype(int)]
+
+        # Two centres have moved, so some members are now nearer to a third cell,
+        distances = _distances(vectors, self.centres)
+        to_own = distances[np.arange(len(ids)), own]
+        distances[:, halves] = np.inf
+        leaving = distances.min(axis=1) < to_own - _MARGIN
+        self.place(ids, vectors, np.where(leaving, distances.argmin(axis=1), own))
+
+        # and some members of nearby cells are nearer to one of the halves.
+        nearby = [near for near in distances.mean(axis=0).argsort() if near not in halves]
+        ids, vectors, radii = _members(self._db, [self.ids[near] for near in nearby[:_NEIGHBOURS]])
+        if len(ids):
+            distances = _distances(vectors, self.centres[halves])
+            joining = distances.min(axis=1) < radii**2 - _MARGIN
+            self.place(ids[joining], vectors[joining], halves[distances.argmin(axis=1)[joining]])
+
+
+def _halve(vectors: Vectors) -> NDArray[np.bool_]:
+    """Two-means, with at least a quarter on each side. True marks the members of one side."""
+    centred = vectors - vectors.mean(axis=0)
+    axis = centred[np.square(centred).sum(axis=1).argmax()]
+    for _ in range(4):  # The direction of most variance is a good start.
+        axis = centred.T @ (centred @ axis)
+        axis /= np.linalg.norm(axis) + 1e-12
+    boundary, count = 0.0, len(vectors)
+    for _ in range(6):
+        along = centred @ axis
+        below = np.clip((along < boundary).sum(), count // 4, count - count // 4)
+        upper = along.argsort(kind="stable").argsort() >= below
+        high, low = centred[upper].mean(axis=0), centred[~upper].mean(axis=0)
+        axis = high - low
+        boundary = axis @ (high + low) / 2
+    return upper  # type: ignore[no-any-return]
+
+
+def _distances(vectors: Vectors, centres: Vectors) -> Vectors:
+    """Squared distances, a row for each unit vector and a column for each centre."""
+    squares: Vectors = 1 + np.einsum("ij,ij->i", centres, centres) - 2 * vectors @ centres.T
+    return squares
+
+
+def _members(db: Database, cell_ids: Sequence[int]) -> tuple[Ids, Vectors, Vectors]:
+    rows = db.run(
+        "SELECT chunk_id, vector, radius FROM sketch JOIN chunk ON chunk.id = chunk_id "
+        "WHERE cell_id IN (SELECT value FROM json_each(?))",
+        (json.dumps(cell_ids),),
+    )
+    if not rows:
+        return np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.float32)
+    ids, blobs, radii = zip(*rows, strict=True)
+    return np.array(ids), from_bytes(blobs), np.array(radii, np.float32)
+
+
+def _write_sketches(db: Database, cell_ids: Sequence[int], ids: Ids, offsets: Vectors) -> None:
+    radii = np.linalg.norm(offsets, axis=1).tolist()
+    # The bit order of sqlite-vec's vec_quantize_binary, which sketches the query.
+    signs = map(bytes, np.packbits(offsets > 0, axis=1, bitorder="little"))
+    rows = list(zip(cell_ids, ids.tolist(), radii, signs, strict=True))
+    db.run_many("REPLACE INTO sketch VALUES (?, ?, ?, ?)", rows)

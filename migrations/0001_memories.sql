@@ -1,0 +1,178 @@
+-- Memories, their search indexes and their access log.
+--
+-- Everything here must stay readable by a stock SQLite 3.40 with no extension. Tables keep times
+-- as Unix seconds. The views, which are the documented contract, give ISO 8601 text in UTC.
+
+CREATE TABLE setting (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL  -- JSON
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE namespace (
+    id     INTEGER PRIMARY KEY,
+    name   TEXT NOT NULL UNIQUE,
+    chunks INTEGER NOT NULL DEFAULT 0  -- kept by triggers, so that no search has to count
+) STRICT;
+
+CREATE TABLE node (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    namespace_id  INTEGER NOT NULL REFERENCES namespace,
+    forgotten_at  REAL,
+    at            REAL NOT NULL,
+    conversation  TEXT,
+    turn          INTEGER,           -- its place in the conversation, from 0
+    speaker_key   TEXT,              -- the word by which a query names the speaker
+    cues          INTEGER NOT NULL,  -- bits: 1 first person, 2 ends in a question, 4 asks, 8 speaks of time
+    about_from    REAL,              -- the first period that the text speaks of,
+    about_until   REAL,              -- with "last week" counted from `at`
+    confidence    REAL NOT NULL CHECK (confidence BETWEEN 0 AND 1),
+    protected     INTEGER NOT NULL DEFAULT 0,
+    created_at    REAL NOT NULL,
+    folded_count  INTEGER NOT NULL DEFAULT 0,  -- how many of its oldest accesses are summed here,
+    folded_weight REAL NOT NULL DEFAULT 0,     -- their total weight,
+    folded_first  REAL,                        -- and the time that they span
+    folded_last   REAL,
+    digest        INTEGER NOT NULL,  -- a hash of the text
+    kind          TEXT NOT NULL,
+    memory_type   TEXT NOT NULL,
+    origin        TEXT NOT NULL,
+    speaker       TEXT,
+    uid           TEXT NOT NULL UNIQUE,
+    -- Long values come last, so that a filter never reads an overflow page.
+    tags          TEXT NOT NULL,     -- a JSON array
+    metadata      TEXT NOT NULL,     -- a JSON object
+    text          TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX node_by_time ON node (namespace_id, at);
+-- Finds exact repeats. Read in order, it is also a repeatable random sample.
+CREATE INDEX node_by_digest ON node (namespace_id, digest);
+CREATE INDEX node_by_turn ON node (namespace_id, conversation, turn) WHERE conversation IS NOT NULL;
+CREATE INDEX node_by_speaker ON node (namespace_id, speaker_key, at) WHERE speaker_key IS NOT NULL;
+CREATE INDEX node_by_period ON node (namespace_id, about_from) WHERE about_from IS NOT NULL;
+
+CREATE TABLE tag (
+    name    TEXT NOT NULL,
+    node_id INTEGER NOT NULL REFERENCES node ON DELETE CASCADE,
+    PRIMARY KEY (name, node_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX tag_by_node ON tag (node_id);
+
+-- A chunk's id is 4096 × its memory's id, plus its place in that memory. So each entry of the
+-- keyword and vector indexes names its memory without a lookup.
+CREATE TABLE chunk (
+    id     INTEGER PRIMARY KEY,
+    start  INTEGER NOT NULL,  -- in characters, from 0
+    length INTEGER NOT NULL,
+    vector BLOB,              -- int8, each with a scale of its own; NULL until a model is at hand
+    terms  TEXT               -- the text as indexed, where that differs (Chinese, Arabic, Hindi)
+) STRICT;
+
+CREATE INDEX chunk_without_vector ON chunk (id) WHERE vector IS NULL;
+
+CREATE TRIGGER chunk_added AFTER INSERT ON chunk BEGIN
+    UPDATE namespace SET chunks = chunks + 1
+    WHERE id = (SELECT namespace_id FROM node WHERE id = new.id / 4096);
+END;
+
+CREATE TRIGGER chunk_removed AFTER DELETE ON chunk BEGIN
+    UPDATE namespace SET chunks = chunks - 1
+    WHERE id = (SELECT namespace_id FROM node WHERE id = old.id / 4096);
+END;
+
+CREATE VIEW chunk_terms AS
+SELECT chunk.id, coalesce(chunk.terms, substr(node.text, chunk.start + 1, chunk.length)) AS text
+FROM chunk JOIN node ON node.id = chunk.id / 4096;
+
+CREATE VIRTUAL TABLE chunk_fts USING fts5(
+    text, content = 'chunk_terms', content_rowid = 'id',
+    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+);
+
+-- The vector index: each namespace's vectors lie in cells, which split as they fill.
+CREATE TABLE cell (
+    id           INTEGER PRIMARY KEY,
+    namespace_id INTEGER NOT NULL REFERENCES namespace ON DELETE CASCADE,
+    centre       BLOB NOT NULL  -- float32
+) STRICT;
+
+CREATE INDEX cell_by_namespace ON cell (namespace_id);
+
+-- A vector in an eighth of its size: how far it lies from its cell's centre, and on which side
+-- in each dimension.
+CREATE TABLE sketch (
+    cell_id  INTEGER NOT NULL REFERENCES cell ON DELETE CASCADE,
+    chunk_id INTEGER NOT NULL REFERENCES chunk ON DELETE CASCADE,
+    radius   REAL NOT NULL,
+    signs    BLOB NOT NULL,
+    PRIMARY KEY (cell_id, chunk_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE UNIQUE INDEX sketch_by_chunk ON sketch (chunk_id);
+
+CREATE TABLE access (
+    node_id INTEGER NOT NULL REFERENCES node ON DELETE CASCADE,
+    number  INTEGER NOT NULL,  -- from 1, for each memory
+    at      REAL NOT NULL,
+    kind    TEXT NOT NULL,
+    weight  REAL NOT NULL,
+    PRIMARY KEY (node_id, number)
+) STRICT, WITHOUT ROWID;
+
+-- Activation reads a memory's latest 16 accesses one by one, and the rest as a sum, so its cost
+-- does not grow with the log.
+CREATE TRIGGER access_folded AFTER INSERT ON access WHEN new.number > 16 BEGIN
+    UPDATE node SET (folded_count, folded_weight, folded_first, folded_last) = (
+        SELECT number, folded_weight + weight,
+               min(access.at, coalesce(folded_first, access.at)),
+               max(access.at, coalesce(folded_last, access.at))
+        FROM access WHERE node_id = new.node_id AND number = new.number - 16
+    )
+    WHERE id = new.node_id;
+END;
+
+-- Every memory with its status, forgotten ones too, and with times as numbers.
+CREATE VIEW node_record AS
+SELECT node.id, uid, namespace.name AS namespace, text, origin, confidence, kind, memory_type,
+       speaker, conversation, at, created_at, tags, metadata,
+       iif(forgotten_at IS NULL, 'active', 'forgotten') AS status, protected
+FROM node JOIN namespace ON namespace.id = node.namespace_id;
+
+CREATE VIEW memories AS
+SELECT id, uid, namespace, text, origin, confidence, kind, memory_type, speaker, conversation,
+       strftime('%Y-%m-%dT%H:%M:%SZ', at, 'unixepoch') AS at,
+       strftime('%Y-%m-%dT%H:%M:%SZ', created_at, 'unixepoch') AS created_at,
+       tags, metadata, status, protected
+FROM node_record WHERE status <> 'forgotten';
+
+-- ACT-R's base level, ln Σ weight × age^-d, over a memory's creation and accesses. Ages are in
+-- days, and at least a minute. Folded accesses are taken as evenly spread, which integrates.
+CREATE VIEW activation AS
+SELECT id, base_level, base_level AS activation
+FROM (
+    SELECT id, ln(
+        pow(max(now - created_at, 60) / 86400.0, -d)
+        + (SELECT total(weight * pow(max(now - access.at, 60) / 86400.0, -d)) FROM access
+           WHERE node_id = id AND number > folded_count AND access.at < now + 1)
+        + folded_weight * CASE
+            WHEN folded_count = 0 OR folded_first >= now + 1 THEN 0
+            WHEN folded_last - folded_first < 600
+                THEN pow(max(now - (folded_first + folded_last) / 2, 60) / 86400.0, -d)
+            ELSE (pow(max(now - folded_first, 0) / 86400.0, 1 - d)
+                  - pow(max(now - folded_last, 0) / 86400.0, 1 - d))
+                 / (1 - d) / ((folded_last - folded_first) / 86400.0)
+        END
+    ) AS base_level
+    FROM (SELECT *, unixepoch() AS now, 0.5 AS d FROM node WHERE forgotten_at IS NULL)
+);
+
+CREATE VIEW accesses AS
+SELECT node_id AS memory_id, strftime('%Y-%m-%dT%H:%M:%SZ', access.at, 'unixepoch') AS at,
+       access.kind, weight
+FROM access JOIN node ON node.id = access.node_id WHERE forgotten_at IS NULL;
+
+CREATE VIEW vectors AS
+SELECT node.id AS memory_id, chunk.id % 4096 AS chunk, vector
+FROM node JOIN chunk ON chunk.id BETWEEN node.id * 4096 AND node.id * 4096 + 4095
+WHERE forgotten_at IS NULL AND vector IS NOT NULL;

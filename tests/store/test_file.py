@@ -1,0 +1,188 @@
+"""The file is the product: other tools read it, and a copy of it is whole."""
+
+import math
+import random
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import fields
+from datetime import timedelta
+
+import pytest
+from fakes import START, ids, stored_bytes, texts
+
+from cortexdb import Cortex, CortexError, InputError, Memory, StoreError
+from cortexdb.store import schema
+
+
+def test_stock_sqlite_reads_a_copy_taken_while_open(cortex, path, tmp_path, stock_sqlite):
+    cortex.remember_many(["Exports failed", "合同已经签好了"])
+    cortex.get(1)
+    cortex.remember("Third")
+    copy = shutil.copy(path, tmp_path / "copy.db")
+    assert stock_sqlite(copy, "PRAGMA integrity_check") == ["ok"]
+    assert stock_sqlite(copy, "SELECT id, at FROM memories LIMIT 1") == ["1|2026-03-04T12:00:00Z"]
+    views = stock_sqlite(copy, "SELECT name FROM sqlite_schema WHERE type = 'view'")
+    for view in views:
+        stock_sqlite(
+            copy, f"SELECT quote(x) FROM (SELECT count(*) AS x FROM (SELECT * FROM {view}))"
+        )
+    assert stock_sqlite(copy, "SELECT count(base_level) FROM activation") == ["3"]
+    search = "SELECT rowid / 4096 FROM chunk_fts WHERE chunk_fts MATCH 'fail OR 合同' ORDER BY 1"
+    assert stock_sqlite(copy, search) == ["1", "2"]
+    assert str(tmp_path).encode() not in stored_bytes(path)
+
+
+def test_the_memories_view_has_a_memorys_fields(cortex):
+    cortex.remember("A fact")
+    [row] = cortex.sql("SELECT * FROM memories")
+    assert list(row.keys()) == [field.name for field in fields(Memory) if field.compare]
+
+
+def base_level(now, uses):
+    ages = [(weight, max((now - at) / timedelta(days=1), 1 / 1440)) for weight, at in uses]
+    return math.log(sum(weight * age**-0.5 for weight, age in ages))
+
+
+@pytest.mark.parametrize(("accesses", "tolerance"), [(0, 1e-9), (16, 1e-9), (300, 0.03)])
+def test_the_base_level_is_act_rs(cortex, clock, accesses, tolerance):
+    memory, uses, rng = cortex.remember("A fact", at="2001-01-01"), [(1, START)], random.Random(0)
+    for _ in range(accesses):
+        clock.advance(hours=rng.randrange(48))
+        cortex.get(memory.id)
+        uses.append((1, clock.now))
+    for wait in (0, 30, 3600, 10**8):
+        clock.advance(seconds=wait)
+        [(level,)] = cortex.sql("SELECT base_level FROM activation")
+        assert level == pytest.approx(base_level(clock.now, uses), abs=tolerance)
+    assert cortex.sql("SELECT folded_count FROM node") == [(max(accesses - 16, 0),)]
+
+
+def test_a_burst_of_uses_in_one_instant_folds_exactly(cortex, clock):
+    memory = cortex.remember("A fact")
+    for _ in range(99):
+        cortex.get(memory.id)
+    clock.advance(days=4)
+    assert cortex.inspect(memory.id).base_level == pytest.approx(math.log(100 / 2))
+
+
+def test_each_files_tables_read_that_file(cortex, open_cortex, tmp_path):
+    other = open_cortex(tmp_path / "other.db")
+    cortex.remember_many([{"text": "old", "at": "2020-01-01"}, {"text": "new", "tags": ["x"]}])
+    other.remember("elsewhere")
+    cortex.get(2)
+    node, access = cortex.tables.node, cortex.tables.access
+    assert texts(other.tables.node.select()) == ["elsewhere"]
+    [found] = node.select().where(node.at > "2021-01-01")
+    assert (found.text, found.tags, found.at, found.namespace.name) == (
+        "new",
+        ["x"],
+        START,
+        "default",
+    )
+    assert [(use.node.text, use.kind) for use in access.select().join(node)] == [("new", "get")]
+    next(node.select().iterator())  # A half-read result pins nothing.
+    cortex.remember("newer")
+    assert node.select().count() == 3
+    with pytest.raises(StoreError, match="read-only"):
+        node.delete().execute()
+
+
+def foreign(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("CREATE TABLE theirs (a)")
+
+
+def newer(path):
+    Cortex(path).close()
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+
+
+def cut_short(path):
+    Cortex(path).close()
+    path.write_bytes(path.read_bytes()[:9000])
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (foreign, "another program"),
+        (newer, "Upgrade"),
+        (cut_short, "damaged"),
+        (lambda path: path.write_text("Dear diary " * 50), "not a SQLite file"),
+    ],
+)
+def test_the_wrong_file_is_refused_untouched(path, make, cause):
+    make(path)
+    before = stored_bytes(path)
+    with pytest.raises(StoreError, match=cause):
+        Cortex(path)
+    assert stored_bytes(path) == before
+
+
+def test_a_later_migration_is_applied_whole_or_not_at_all(open_cortex, monkeypatch):
+    with open_cortex() as first:
+        first.remember("A fact")
+    released = schema.migrations()
+    monkeypatch.setattr(schema, "migrations", lambda: [*released, "CREATE TABLE t (a); SELEKT"])
+    with pytest.raises(StoreError):
+        open_cortex()
+    monkeypatch.setattr(schema, "migrations", lambda: [*released, "CREATE TABLE t (a)"])
+    upgraded = open_cortex()
+    assert (upgraded.stats().format_version, texts(upgraded.memories())) == (
+        len(released) + 1,
+        ["A fact"],
+    )
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"path": ":memory:"},
+        {"path": 3},
+        {"clock": 5},
+        {"colour": "red"},
+        {"fusion": "x"},
+        {"model": 3},
+    ],
+)
+def test_bad_options_create_no_file(path, bad):
+    with pytest.raises(InputError):
+        Cortex(**{"path": path, **bad})
+    assert not path.exists()
+
+
+def test_unusable_paths_and_a_closed_store_are_clear_errors(cortex, path, tmp_path):
+    cortex.close()
+    cortex.close()
+    for attempt in (
+        lambda: Cortex(tmp_path),
+        lambda: Cortex(path / "below-a-file.db"),
+        lambda: Cortex(tmp_path / "missing.db", readonly=True),
+        lambda: cortex.recall("x"),
+        lambda: cortex.sql("SELECT 1"),
+    ):
+        with pytest.raises(CortexError):
+            attempt()
+
+
+def test_a_new_file_is_private_and_a_closed_one_stands_alone(cortex, path):
+    cortex.remember("A fact")
+    cortex.sql("SELECT * FROM memories")
+    assert cortex.tables.node.select().count() == 1
+    cortex.close()
+    assert [(file, file.stat().st_mode & 0o777) for file in path.parent.iterdir()] == [
+        (path, 0o600)
+    ]
+
+
+def test_a_read_only_store_searches_and_changes_nothing(open_cortex, path):
+    with open_cortex() as writer:
+        memory = writer.remember("A fact")
+    before, reader = path.read_bytes(), open_cortex(readonly=True)
+    assert ids(reader.recall("fact")) == [reader.get(memory.id).id]
+    with pytest.raises(StoreError, match="read-only"):
+        reader.remember("Another")
+    reader.close()
+    assert path.read_bytes() == before
