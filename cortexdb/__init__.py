@@ -1,0 +1,66 @@
+"""Long-term memory for AI agents in one SQLite file.
+
+The names in `__all__` are the public surface. Every submodule is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from cortexdb.errors import (
+    CortexError,
+    CortexWarning,
+    InputError,
+    ModelError,
+    NotFoundError,
+    StoreError,
+)
+from cortexdb.records import Check, Hit, Inspection, Memory, Stats
+
+if TYPE_CHECKING:
+    from cortexdb.cortex import Cortex, connect
+    from cortexdb.encoders.protocol import Embedder
+    from cortexdb.retrieval.hits import Hits
+    from cortexdb.shortcuts import forget, get_context, protect, recall, remember
+
+__version__ = "0.1.0"
+__all__ = [
+    "Check",
+    "Cortex",
+    "CortexError",
+    "CortexWarning",
+    "Embedder",
+    "Hit",
+    "Hits",
+    "InputError",
+    "Inspection",
+    "Memory",
+    "ModelError",
+    "NotFoundError",
+    "Stats",
+    "StoreError",
+    "connect",
+    "forget",
+    "get_context",
+    "protect",
+    "recall",
+    "remember",
+]
+
+# These bring in numpy, apsw and peewee, so they are imported on first use.
+_LAZY = {
+    "Cortex": "cortex",
+    "connect": "cortex",
+    "Embedder": "encoders.protocol",
+    "Hits": "retrieval.hits",
+    **dict.fromkeys(("forget", "get_context", "protect", "recall", "remember"), "shortcuts"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'cortexdb' has no attribute {name!r}")
+    return getattr(import_module(f"cortexdb.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,324 @@
+"""`Cortex`, the front object. It documents each verb and hands it to the module that does it."""
+
+import os
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from cortexdb import arguments
+from cortexdb.arguments import When
+from cortexdb.encoders.models import Models
+from cortexdb.encoders.sources import ModelArgument
+from cortexdb.lifecycle import health, marks, purge
+from cortexdb.records import Check, Inspection, Memory, Stats
+from cortexdb.retrieval import functions, reading, recall
+from cortexdb.retrieval.context import TokenCounter
+from cortexdb.retrieval.filters import FilterArguments, filters
+from cortexdb.retrieval.hits import Hits
+from cortexdb.retrieval.search import Search, prepare
+from cortexdb.settings import checked_settings, resolve_namespace, resolve_path
+from cortexdb.store.access_log import AccessLog
+from cortexdb.store.database import Clock, Database
+from cortexdb.store.embedding import card_of
+from cortexdb.store.models import Tables, bind_tables
+from cortexdb.store.rows import Row
+from cortexdb.store.sandbox import SandboxConnection
+from cortexdb.writing import vectors
+from cortexdb.writing.drafts import draft, draft_all
+from cortexdb.writing.remember import remember_all
+
+PathArgument = str | os.PathLike[str]
+
+
+class Cortex:
+    """Long-term memory in one SQLite file. Safe to share between threads.
+
+    `path` defaults to `CORTEXDB_PATH`, then to the user's data folder, and `namespace` to
+    `CORTEXDB_NAMESPACE`, then to `default`. `model` defaults to the one that the file was written
+    with. `clock()` gives the time. Other keywords are settings, which are kept in the file.
+    Every error is a `CortexError`.
+    """
+
+    def __init__(
+        self,
+        path: PathArgument | None = None,
+        *,
+        namespace: str | None = None,
+        model: ModelArgument | None = None,
+        clock: Clock | None = None,
+        readonly: bool = False,
+        **settings: Any,
+    ) -> None:
+        self.path = resolve_path(path)
+        self.namespace = resolve_namespace(namespace)
+        self._models = Models(model)
+        self._db = Database(
+            self.path,
+            readonly=arguments.flag("readonly", readonly),
+            clock=clock,
+            overrides=checked_settings(settings),
+        )
+        self._log = AccessLog(self._db)
+        # Also runs when the object is dropped or the program ends.
+        self._finish = weakref.finalize(self, _close, self._db, self._log)
+        try:
+            self._db.open()
+            self._models.source(card_of(self._db))
+        except BaseException:
+            self._finish.detach()
+            self._db.shut()
+            raise
+
+    def remember(
+        self,
+        text: str,
+        *,
+        origin: str = "user",
+        confidence: float | None = None,
+        kind: str = "note",
+        memory_type: str | None = None,
+        speaker: str | None = None,
+        conversation: str | None = None,
+        at: When | None = None,
+        tags: Iterable[str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        namespace: str | None = None,
+    ) -> Memory:
+        """Store `text` as given. When this returns, the memory is on disk.
+
+        `origin` is code, user, observation, memory or inference, and sets the default
+        `confidence`. `at` is when it happened: now, by default. An exact repeat outside a
+        conversation returns the earlier memory, and counts as a use of it.
+        """
+        new = draft(
+            self.namespace,
+            self._db.now(),
+            text,
+            origin=origin,
+            confidence=confidence,
+            kind=kind,
+            memory_type=memory_type,
+            speaker=speaker,
+            conversation=conversation,
+            at=at,
+            tags=tags,
+            metadata=metadata,
+            namespace=namespace,
+        )
+        return remember_all(self._db, self._models, [new])[0]
+
+    def remember_many(self, items: Iterable[str | Mapping[str, Any]]) -> list[Memory]:
+        """Store strings, or mappings of `remember`'s arguments. One bad item stores none."""
+        drafts = draft_all(self.namespace, self._db.now(), items)
+        return remember_all(self._db, self._models, drafts)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        limit: int = 5,
+        namespace: str | None = None,
+        conversation: str | None = None,
+        kind: str | None = None,
+        memory_type: str | None = None,
+        tags: Iterable[str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        recency_bias: float = 0,
+        rerank: bool = False,
+        strengthen: bool = True,
+    ) -> Hits:
+        """The memories that best answer `query`, best first.
+
+        The filters are `conversation`, `kind`, `memory_type`, `tags` (all of them), `metadata`
+        (equal values), `since` and `until` (inclusive). `namespace="*"` searches every namespace.
+        `recency_bias` multiplies each match by e^(-bias × days / 365). `rerank` blends in a
+        cross-encoder, which is slower. `strengthen=False` logs no access.
+        """
+        strengthen = arguments.flag("strengthen", strengthen)
+        where = FilterArguments(
+            conversation=conversation,
+            kind=kind,
+            memory_type=memory_type,
+            tags=tags,
+            metadata=metadata,
+            since=since,
+            until=until,
+        )
+        search = self._search(query, namespace, recency_bias, where)
+        hits = recall.recall(self._db, search, limit, rerank=arguments.flag("rerank", rerank))
+        if strengthen:
+            self._log.record("recall", [hit.id for hit in hits])
+        return hits
+
+    def recall_sql(
+        self,
+        query: str,
+        *,
+        limit: int = 5,
+        namespace: str | None = None,
+        recency_bias: float = 0,
+        **where: Unpack[FilterArguments],
+    ) -> str:
+        """The statement that `recall` would run, with its values written in. `sql` can run it."""
+        return recall.recall_sql(
+            self._db, self._search(query, namespace, recency_bias, where), limit
+        )
+
+    def context(
+        self,
+        query: str,
+        *,
+        budget: int = 500,
+        count_tokens: TokenCounter | None = None,
+        limit: int = 20,
+        strengthen: bool = True,
+        **options: Any,
+    ) -> str:
+        """Prompt-ready lines of at most `budget` tokens, or "" when nothing is relevant.
+
+        `count_tokens` replaces the built-in estimate. Other options are those of `recall`.
+        """
+        hits = self.recall(query, limit=limit, strengthen=False, **options)
+        lines = hits._lines(budget, count_tokens)
+        if arguments.flag("strengthen", strengthen):
+            self._log.record("recall", [hit.id for hit, _ in lines])
+        return "\n".join(line for _, line in lines)
+
+    def get(self, id: int, *, namespace: str | None = None) -> Memory:
+        """One memory. This counts as a use, and strengthens it."""
+        memory = reading.get(self._db, id, self._space(namespace))
+        self._log.record("get", [memory.id])
+        return memory
+
+    def inspect(self, id: int, *, namespace: str | None = None) -> Inspection:
+        """One memory, even a forgotten one, with its activation and accesses. This is no use."""
+        self._log.flush()
+        return reading.inspect(self._db, id, self._space(namespace))
+
+    def memories(
+        self,
+        *,
+        limit: int = 50,
+        offset: int = 0,
+        namespace: str | None = None,
+        forgotten: bool = False,
+        **where: Unpack[FilterArguments],
+    ) -> list[Memory]:
+        """A page of the latest memories, under `recall`'s filters.
+
+        The newest comes first; but with `conversation`, the page is in the order it was said.
+        `forgotten=True` lists the forgotten ones instead.
+        """
+        wanted = filters(self._db, self._space(namespace), where)
+        return reading.page(self._db, wanted, limit, offset, forgotten)
+
+    def forget(self, id: int, *, force: bool = False, namespace: str | None = None) -> Memory:
+        """Hide a memory until it is restored. A protected one needs `force`."""
+        return marks.forget(self._db, id, self._space(namespace), force)
+
+    def restore(self, id: int, *, namespace: str | None = None) -> Memory:
+        """Bring back a forgotten memory."""
+        return marks.mark(self._db, id, self._space(namespace), forgotten_at=None)
+
+    def protect(self, id: int, *, namespace: str | None = None) -> Memory:
+        """Keep a memory from being forgotten or purged without `force`."""
+        return marks.mark(self._db, id, self._space(namespace), protected=True)
+
+    def unprotect(self, id: int, *, namespace: str | None = None) -> Memory:
+        """Undo `protect`."""
+        return marks.mark(self._db, id, self._space(namespace), protected=False)
+
+    def purge(self, *ids: int, force: bool = False, namespace: str | None = None) -> int:
+        """Erase memories from the file's bytes, for good, and return how many."""
+        return purge.purge(self._db, ids, self._space(namespace), force)
+
+    def reindex(
+        self, model: ModelArgument | None = None, *, progress: vectors.Progress | None = None
+    ) -> int:
+        """Move the file to `model`, or fill in missing vectors. Returns the chunks embedded.
+
+        The file stays searchable meanwhile, and an interrupted run resumes when called again.
+        `progress(done, total)` is called after each step.
+        """
+        return vectors.reindex(self._db, self._models, model, progress)
+
+    def stats(self) -> Stats:
+        """Figures for the whole file, and suggestions for it."""
+        self._log.flush()
+        return health.stats(self._db)
+
+    def check(self) -> Check:
+        """Test the file, and that its indexes agree with its memories."""
+        return health.check(self._db)
+
+    def backup(self, path: PathArgument) -> Path:
+        """Write a whole copy to a new file, even while others write."""
+        target = resolve_path(path or "")
+        self._log.flush()
+        self._db.backup(target)
+        return target
+
+    def sql(self, query: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[Row]:
+        """Run read-only SQL over the whole file, with cortexdb's functions.
+
+        A row is a tuple that can also be read by column name.
+        """
+        with closing(self._connect()) as connection:
+            return connection.query(arguments.text("query", query), params)
+
+    @cached_property
+    def tables(self) -> Tables:
+        """Read-only peewee models of the whole file: `namespace`, `node` and `access`."""
+        return bind_tables(self._db.reader())
+
+    def close(self) -> None:
+        """Write what is waiting, and release the file. Closing twice is harmless."""
+        self._finish()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Cortex({str(self.path)!r}, namespace={self.namespace!r})"
+
+    def _space(self, namespace: str | None) -> str:
+        return self.namespace if namespace is None else resolve_namespace(namespace)
+
+    def _search(
+        self, query: str, namespace: str | None, bias: float, where: FilterArguments
+    ) -> Search:
+        wanted = filters(self._db, self._space(namespace), where)
+        vectors.fill_some(self._db, self._models)
+        return prepare(self._db, self._models, query, wanted, bias)
+
+    def _connect(self) -> SandboxConnection:
+        self._log.flush()
+        return functions.connect(self._db, self._models, self.namespace)
+
+
+def connect(path: PathArgument | None = None, **options: Any) -> SandboxConnection:
+    """A read-only apsw connection with cortexdb's SQL functions, for pandas and the like.
+
+    The options are `Cortex`'s.
+    """
+    options["readonly"] = True
+    cortex = Cortex(path, **options)
+    connection = cortex._connect()
+    connection.on_close = cortex.close
+    return connection
+
+
+def _close(db: Database, log: AccessLog) -> None:
+    try:
+        log.flush(wait=True)
+        db.checkpoint()
+    finally:
+        db.shut()

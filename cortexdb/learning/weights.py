@@ -1,0 +1,48 @@
+"""The weights that `sql/recall.sql` binds as `:w_<name>`.
+
+`weights.json` holds the fitted ones; `tests/benchmarks/fit_weights.py` remakes it. A file takes
+its own copy with its first vector.
+"""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+Weights = dict[str, float]
+
+# Set by rule. On the scale of the fitted weights, 1 makes a memory e times likelier the answer.
+RULES: Weights = {
+    "identifier": 2.0,  # The query's OPS-412 or c++, to the letter.
+    "activation": 0.25,  # The most that activation adds or takes away.
+    "missing_term": 0.5,  # How much of its IDF a term counts that nothing holds.
+    "vector_rank": 0.0,
+    "keyword_rank": 0.0,
+}
+# Reciprocal rank fusion, scaled so that a first place is worth about 1.
+_RRF: Weights = {"vector_rank": 1.0, "keyword_rank": 1.0, "activation": 0.005, "rerank": 0.02}
+
+
+@cache
+def _fitted() -> dict[str, Weights]:
+    text = (files("cortexdb.learning") / "weights.json").read_bytes()
+    profiles: dict[str, Weights] = json.loads(text)["profiles"]
+    return profiles
+
+
+def starting_weights(model: str | None) -> dict[str, Weights]:
+    """`hybrid` is for queries that the model can read, and `keywords` for all others."""
+    hybrid = _fitted().get(model or "", _fitted()["other"])
+    return {"hybrid": RULES | hybrid, "keywords": RULES | _fitted()["keywords"]}
+
+
+def weights_for(stored: Mapping[str, Any], *, readable: bool, fusion: str) -> Weights:
+    """The file's weights, with starting values for any that it lacks."""
+    profile = "hybrid" if readable else "keywords"
+    weights = starting_weights(stored.get("model", {}).get("name"))[profile]
+    weights |= stored.get("weights", {}).get(profile, {})
+    if fusion == "rrf":
+        unranked = ("relevance", "missing_term")
+        return {n: w if n.startswith(unranked) else 0.0 for n, w in weights.items()} | _RRF
+    return weights

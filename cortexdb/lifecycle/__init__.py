@@ -1,0 +1,1 @@
+"""What happens to memories, and to the file, after they are written."""

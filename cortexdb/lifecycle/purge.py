@@ -1,0 +1,36 @@
+"""Erase memories from every table, index and byte of the file."""
+
+import json
+import warnings
+from collections.abc import Iterable
+
+from cortexdb.errors import CortexWarning
+from cortexdb.lifecycle.marks import removable
+from cortexdb.store import vector_index
+from cortexdb.store.database import Database, statement
+
+
+def purge(db: Database, ids: Iterable[object], namespace: str, force: bool) -> int:
+    """Erase all of these memories, or none. Returns how many."""
+    with db.writing():
+        doomed = {removable(db, id, namespace, force).id for id in ids}
+        erase(db, doomed)
+    wipe_log(db)
+    return len(doomed)
+
+
+def erase(db: Database, ids: Iterable[int]) -> None:
+    """Delete memories inside the caller's transaction. Follow it with `wipe_log`."""
+    cells = db.run(statement("purge"), {"ids": json.dumps(sorted(ids))})
+    vector_index.recentre(db, [cell_id for (cell_id,) in cells])
+
+
+def wipe_log(db: Database) -> None:
+    if not db.checkpoint(truncate=True):
+        warnings.warn(
+            "Purged, but another reader has the file open at an earlier state, so erasure from "
+            "the disk is pending. It finishes with the first write after that reader is done, or "
+            "when the file is closed.",
+            CortexWarning,
+            stacklevel=4,
+        )

@@ -1,0 +1,88 @@
+"""Which memories a call may return, as SQL conditions on `node` with bound values."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypedDict
+
+from cortexdb import arguments
+from cortexdb.errors import InputError
+from cortexdb.settings import EVERY_NAMESPACE
+from cortexdb.store.database import Database, statement
+
+
+class FilterArguments(TypedDict, total=False):
+    conversation: str | None
+    kind: str | None
+    memory_type: str | None
+    tags: Iterable[str] | None
+    metadata: Mapping[str, Any] | None
+    since: arguments.When | None
+    until: arguments.When | None
+
+
+_CHECKS: dict[str, Callable[[str, Any], Any]] = {
+    "conversation": arguments.label,
+    "kind": partial(arguments.choice, choices=arguments.KINDS),
+    "memory_type": partial(arguments.choice, choices=arguments.MEMORY_TYPES),
+    "tags": lambda _, tags: json.dumps(arguments.tags(tags)),
+    "metadata": arguments.json_object,
+    "since": arguments.timestamp,
+    "until": partial(arguments.timestamp, end_of_day=True),
+}
+# A statement gets only the conditions that are in use, so that SQLite can choose an index for
+# them. Callers' values are always bound.
+_CONDITIONS = {
+    "namespace": "namespace_id = (SELECT id FROM namespace WHERE name = :namespace)",
+    "spaces": """namespace_id IN (
+        SELECT namespace.id FROM json_each(:spaces) JOIN namespace ON name = value)""",
+    "conversation": "conversation = :conversation",
+    "kind": "kind = :kind",
+    "memory_type": "memory_type = :memory_type",
+    "since": "at >= :since",
+    "until": "at <= :until",
+    "tags": """id IN (
+        SELECT node_id FROM tag WHERE name IN (SELECT value FROM json_each(:tags))
+        GROUP BY node_id HAVING count(*) = json_array_length(:tags))""",
+    "metadata": """metadata <> '{}' AND NOT EXISTS (
+        SELECT 1 FROM json_each(:metadata) AS wanted WHERE NOT EXISTS (
+            SELECT 1 FROM json_each(metadata) AS held
+            WHERE held.key = wanted.key AND held.value IS wanted.value
+              AND replace(held.type, 'real', 'integer') = replace(wanted.type, 'real', 'integer')
+        ))""",
+}
+
+
+@dataclass(frozen=True)
+class Filters:
+    namespaces: list[str]
+    values: dict[str, Any]  # Those in use besides the namespace, by their names in `_CONDITIONS`.
+
+    def apply(self, name: str) -> tuple[str, dict[str, Any]]:
+        """The statement `sql/<name>.sql` with these conditions, and the values for them."""
+        one = len(self.namespaces) == 1
+        space = (
+            {"namespace": self.namespaces[0]} if one else {"spaces": json.dumps(self.namespaces)}
+        )
+        values = space | self.values
+        conditions = "".join(f"\n      AND {_CONDITIONS[key]}" for key in values)
+        return statement(name).replace(" /* filters */", conditions), values
+
+
+def filters(db: Database, namespace: str, where: Mapping[str, Any]) -> Filters:
+    """Check the caller's filters. None, and an empty list or mapping, mean no filter."""
+    values = {}
+    for name, value in where.items():
+        check = _CHECKS[arguments.choice("An option or filter", name, _CHECKS)]
+        if value is not None:
+            values[name] = check(name, value)
+    for name, empty in (("tags", "[]"), ("metadata", "{}")):
+        if values.get(name) == empty:
+            del values[name]
+    if values.get("since", -math.inf) > values.get("until", math.inf):
+        raise InputError("since is later than until. Swap them.")
+    if namespace == EVERY_NAMESPACE:
+        return Filters([name for (name,) in db.run("SELECT name FROM namespace")], values)
+    return Filters([namespace], values)

@@ -1,0 +1,47 @@
+"""`Hits`: what a recall returns."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from typing import overload
+
+from cortexdb.records import Hit
+from cortexdb.retrieval.context import TokenCounter, compose, quotes
+from cortexdb.retrieval.query import Query
+
+
+class Hits(Sequence[Hit]):
+    """A read-only sequence of hits, best first. `recall_id` names this recall."""
+
+    def __init__(self, hits: Iterable[Hit], query: Query, min_relevance: float) -> None:
+        self.recall_id = uuid.uuid4().hex
+        self._hits = tuple(hits)
+        self._query = query
+        self._min_relevance = min_relevance
+
+    def as_context(self, budget: int = 500, *, count_tokens: TokenCounter | None = None) -> str:
+        """The relevant hits as prompt-ready lines of at most `budget` tokens in all."""
+        return "\n".join(line for _, line in self._lines(budget, count_tokens))
+
+    def quotes(self) -> list[str]:
+        """Each hit on one line, with its speaker: whole if short, else the part that matches."""
+        return [next(quotes(hit, self._query.keywords)) for hit in self._hits]
+
+    def _lines(self, budget: int, count_tokens: TokenCounter | None) -> list[tuple[Hit, str]]:
+        relevant = [hit for hit in self._hits if hit.relevance >= self._min_relevance]
+        return compose(relevant, self._query.keywords, budget, count_tokens)
+
+    @overload
+    def __getitem__(self, index: int) -> Hit: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Hit]: ...
+    def __getitem__(self, index: int | slice) -> Hit | list[Hit]:
+        return list(self._hits[index]) if isinstance(index, slice) else self._hits[index]
+
+    def __len__(self) -> int:
+        return len(self._hits)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Hits | list | tuple) and self._hits == tuple(other)
+
+    def __repr__(self) -> str:
+        return f"Hits({list(self._hits)!r})"

@@ -1,0 +1,68 @@
+"""Parse a query into what `sql/recall.sql` binds. No query text is ever FTS5 or SQL syntax."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from cortexdb import arguments
+from cortexdb.text import terms
+from cortexdb.text.dates import Period, periods, without_dates
+from cortexdb.text.languages import Language, language_of
+from cortexdb.text.speakers import possible_names
+
+# Of a long prompt the models read the start and the end, where the request usually stands.
+_HEAD, _TAIL = 500, 1000
+_MOST_TERMS = 5000
+_MOST_IDENTIFIERS = 16
+_MOST_PERIODS = 4
+# "In June" means any June, from next year's back over this many years.
+_YEARS_BACK = 10
+
+
+@dataclass(frozen=True)
+class Query:
+    gist: str
+    language: Language
+    keywords: list[str]
+    bindings: dict[str, Any]
+
+
+def parse(text: object, today: date) -> Query:
+    whole = arguments.text("query", text, arguments.MAX_QUERY_BYTES)
+    gist = whole if len(whole) <= _HEAD + _TAIL else f"{whole[:_HEAD]}\n{whole[-_TAIL:]}"
+    language = language_of(gist)
+    keywords = terms.keywords(gist, language)
+    if gist is not whole:
+        keywords = list(dict.fromkeys(keywords + terms.keywords(whole, language)))[:_MOST_TERMS]
+    identifiers = [name for name in terms.identifiers(gist) if not name.replace("-", "").isalpha()]
+    identifiers = identifiers[:_MOST_IDENTIFIERS]
+    phrases = [" ".join(terms.words(name)) for name in identifiers]
+    named = periods(gist, language, today)[:_MOST_PERIODS]
+    lists = {
+        "terms": list(dict.fromkeys(keywords + phrases)),
+        "names": possible_names(gist, keywords, language),
+        # GLOB patterns. An identifier holds none of GLOB's own characters.
+        "identifiers": [f"*[^a-z0-9]{name}[^a-z0-9]*" for name in identifiers],
+        "periods": [each.seconds() for period in named for each in _occurrences(period)],
+    }
+    bindings: dict[str, Any] = {name: json.dumps(value) for name, value in lists.items()}
+    bindings["asks_when"] = language.has("when", gist)
+    bindings["date_share"] = _date_share(gist, language, keywords) if named else 0
+    return Query(gist, language, keywords, bindings)
+
+
+def _date_share(gist: str, language: Language, keywords: list[str]) -> float:
+    """How much of the query is its dates: all of "What did we do yesterday?"."""
+    rest = set(terms.words(without_dates(gist, language)))
+    return sum(word not in rest for word in keywords) / max(len(keywords), 1)
+
+
+def _occurrences(period: Period) -> list[Period]:
+    found = [period]
+    if period.any_year:
+        for years in (*range(-1, -_YEARS_BACK - 1, -1), 1):
+            with suppress(ValueError):  # Before the year 1 or after 9999.
+                found.append(period.in_year(period.first.year + years))
+    return found

@@ -1,0 +1,46 @@
+"""Read memories without a search: by id, in detail, or a page at a time."""
+
+from cortexdb import arguments, records
+from cortexdb.errors import NotFoundError
+from cortexdb.retrieval.filters import Filters
+from cortexdb.store import memories
+from cortexdb.store.database import Database
+from cortexdb.store.models import Access
+
+
+def get(db: Database, id: object, namespace: str) -> records.Memory:
+    memory = memories.find(db, id, namespace)
+    if memory.status == "forgotten":
+        raise NotFoundError(f"Memory {memory.id} was forgotten. Restore it to read it.")
+    return memory
+
+
+def inspect(db: Database, id: object, namespace: str) -> records.Inspection:
+    with db.reading():
+        memory = memories.find(db, id, namespace)
+        levels = db.run("SELECT base_level, activation FROM activation WHERE id = ?", (memory.id,))
+        log = Access.select().where(Access.node == memory.id).order_by(Access.number).execute(db)
+        [(chunks,)] = db.run(
+            "SELECT count(*) FROM chunk WHERE id BETWEEN ?1 * 4096 AND ?1 * 4096 + 4095",
+            (memory.id,),
+        )
+    base_level, activation = levels[0] if levels else (None, None)
+    return records.Inspection(
+        **vars(memory),
+        base_level=base_level,
+        activation=activation,
+        accesses=tuple(records.Access(use.at, use.kind, use.weight) for use in log),
+        chunks=chunks,
+    )
+
+
+def page(
+    db: Database, filters: Filters, limit: object, offset: object, forgotten: object
+) -> list[records.Memory]:
+    sql, values = filters.apply("list")
+    values["limit"] = arguments.limit(limit)
+    values["offset"] = arguments.integer("offset", offset)
+    values["forgotten"] = arguments.flag("forgotten", forgotten)
+    with db.reading():
+        ids = [id for (id,) in db.run(sql, values)]
+        return memories.load(db, ids[::-1] if "conversation" in filters.values else ids)

@@ -1,0 +1,163 @@
+"""Bind `sql/recall.sql` for a query, and run it as widely as its filters make necessary."""
+
+import json
+import logging
+import math
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import apsw
+
+from cortexdb import arguments
+from cortexdb.encoders.models import Models
+from cortexdb.learning.weights import weights_for
+from cortexdb.records import ModelCard
+from cortexdb.retrieval.filters import Filters
+from cortexdb.retrieval.query import Query, parse
+from cortexdb.settings import Settings, settings_in
+from cortexdb.store import vector_index
+from cortexdb.store.database import Database
+from cortexdb.store.embedding import card_in
+from cortexdb.store.models import to_datetime
+from cortexdb.store.rows import Row
+from cortexdb.text.languages import ENGLISH
+
+log = logging.getLogger(__name__)
+
+# How much work a search does, before any widening.
+_POSTINGS = 600  # Keyword matches that are scored, the rarest terms' first: this many a term,
+_POSTING_TERMS = (3, 12)  # for at least and at most this many terms.
+_PROBES = 0.22  # Cells of the vector index that are read, times the root of the number of chunks.
+_SHORTLIST = 300  # Vectors from those cells that are compared exactly.
+_FAVOURED = 400  # Chunks of a named speaker or period that are compared exactly.
+_CANDIDATES = 40  # What each source hands on to be ranked.
+_LEADERS = 12  # Those of them whose neighbouring turns are ranked too.
+_WIDENING = 4
+
+# Stretching the query leaves the order of unit vectors as it is, but favours wide cells over tight
+# ones. A question's nearest statements tend to lie at the edge of a wide cell.
+_STRETCH = 1.7
+
+_SECONDS_A_YEAR = 365 * 86400
+_NO_MODEL = ModelCard("", 8, unrelated=0, spread=1, english_only=False)
+
+
+@dataclass(frozen=True)
+class Search:
+    """A parsed and embedded query, with the bindings that do not depend on the store's size."""
+
+    query: Query
+    filters: Filters
+    bindings: dict[str, Any]
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Found:
+    """The rows, and the statement and bindings that gave them."""
+
+    rows: list[Row]
+    sql: str
+    bindings: dict[str, Any]
+
+    def spelled_out(self) -> str:
+        """The statement with literals in place of its parameters. Comments keep their names."""
+
+        def literal(match: re.Match[str]) -> str:
+            if not match["name"]:
+                return match[0]
+            value = self.bindings[match["name"]]
+            text = apsw.format_sql_value(int(value) if isinstance(value, bool) else value)
+            return f"({text})" if text.startswith("-") else text
+
+        return re.sub(r"--.*|:(?P<name>[a-z_]+)", literal, self.sql)
+
+
+def prepare(db: Database, models: Models, text: object, filters: Filters, bias: object) -> Search:
+    fade = arguments.number("recency_bias", bias) / _SECONDS_A_YEAR
+    now = db.now()
+    query = parse(text, to_datetime(now).date())
+    stored = db.stored() | db.overrides
+    settings = settings_in(stored)
+    card, vector = card_in(stored), None
+    # An empty file needs no model. With memories but no vectors, the caller should hear why.
+    if card or db.run("SELECT 1 FROM chunk LIMIT 1"):
+        card, vector = models.embed(card, lambda encoder: encoder.query(query.gist))
+    readable = card is not None and (query.language.code == ENGLISH or not card.english_only)
+    weights = weights_for(stored, readable=readable, fusion=settings.fusion)
+    scale = card or _NO_MODEL
+    bindings = {
+        **query.bindings,
+        **{f"w_{name}": weight for name, weight in weights.items()},
+        "namespaces": json.dumps(filters.namespaces),
+        "vector": None if vector is None else (vector * _STRETCH).tobytes(),
+        "bytes": None if vector is None else vector_index.to_bytes(vector),
+        "dimensions": scale.dimensions,
+        "unrelated": scale.unrelated,
+        "spread": scale.spread,
+        "floor": scale.unrelated - 4 * scale.spread,  # Below any cosine that matters.
+        "fade": fade,
+        "now": now,
+    }
+    return Search(query, filters, bindings, settings)
+
+
+def run(db: Database, search: Search, limit: int) -> Found:
+    """The best `limit` rows. Call it inside `db.reading()`."""
+    sql, filter_values = search.filters.apply("recall")
+    scope = _scope(db, search)
+    shortlist = max(_SHORTLIST, 3 * limit)
+    terms = sorted((*_POSTING_TERMS, len(search.query.keywords)))[1]
+    reach, candidates = 1, max(_CANDIDATES, limit)
+    while True:
+        is_whole = scope["exact"] or reach * shortlist >= scope["size"]
+        # The keyword index spans all namespaces, so a small one's budget covers the others' too.
+        postings = reach * _POSTINGS * terms * scope["in_file"] // scope["size"]
+        effort = {
+            "limit": limit,
+            "postings": 2**40 if is_whole else postings,
+            "probes": 2**40 if is_whole else math.ceil(reach * _PROBES * math.sqrt(scope["size"])),
+            "shortlist": reach * shortlist,
+            "favoured": _FAVOURED,
+            "candidates": candidates,
+            "leaders": _LEADERS,
+        }
+        bindings = search.bindings | filter_values | scope | effort
+        rows = db.run(_compact(sql), bindings)
+        # One long memory's chunks can take every candidate's place.
+        is_crowded = len(rows) < limit and sum(row["chunks_ranked"] for row in rows) >= candidates
+        is_starved = len(rows) < limit or (
+            bindings["vector"] is not None and rows[0]["passed"] < shortlist // 2
+        )
+        if is_crowded:
+            candidates *= _WIDENING
+        elif is_starved and not is_whole:
+            reach *= _WIDENING
+        else:
+            log.debug("%d hits among %d chunks, at reach %d", len(rows), scope["size"], reach)
+            return Found(rows, sql, bindings)
+
+
+@lru_cache(maxsize=32)
+def _compact(sql: str) -> str:
+    """apsw compiles a statement anew on every run if it is over 16 kB."""
+    return " ".join(re.sub("--.*", "", sql).split())
+
+
+def _scope(db: Database, search: Search) -> dict[str, Any]:
+    sql, values = search.filters.apply("scope")
+    most = search.settings.exact_search_limit
+    is_filtered = bool(search.filters.values)
+    [row] = db.run(sql, search.bindings | values | {"count_up_to": is_filtered * (most + 1)})
+    size = row["filtered"] if is_filtered and row["filtered"] <= most else row["in_namespaces"]
+    speakers = json.loads(row["speakers"])
+    has_a_topic = any(word not in speakers for word in search.query.keywords)
+    return {
+        "exact": size <= most,
+        "size": max(size, 1),
+        "in_file": row["in_file"],
+        "speaker": speakers[0] if speakers else None,
+        "speaker_terms": row["speakers"] if has_a_topic else "[]",
+    }

@@ -1,0 +1,134 @@
+"""Check `remember`'s arguments, and work out all that needs neither the model nor the file."""
+
+import hashlib
+import inspect
+import json
+import uuid
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cortexdb import arguments
+from cortexdb.errors import InputError, ItemError
+from cortexdb.settings import EVERY_NAMESPACE, resolve_namespace
+from cortexdb.store.models import to_datetime
+from cortexdb.text.chunks import chunk_spans
+from cortexdb.text.dates import periods
+from cortexdb.text.languages import language_of
+from cortexdb.text.speakers import speaker_key, spoken
+from cortexdb.text.terms import searchable
+
+# Cues are read from the start of a long text only.
+_CUE_SAMPLE = 4000
+_QUESTION_MARKS = ("?", "？", "؟")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    start: int
+    text: str
+    terms: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A memory that is ready to store. `columns` are the bindings of `sql/add_node.sql`."""
+
+    namespace: str
+    columns: dict[str, Any]
+    tags: list[str]
+    chunks: list[Chunk]
+
+    def passages(self) -> list[str]:
+        """What the embedder reads, one text a chunk."""
+        return [spoken(self.columns["speaker"], chunk.text) for chunk in self.chunks]
+
+
+def draft(
+    default_namespace: str,
+    now: float,
+    /,
+    text: object,
+    *,
+    origin: object = "user",
+    confidence: object = None,
+    kind: object = "note",
+    memory_type: object = None,
+    speaker: object = None,
+    conversation: object = None,
+    at: object = None,
+    tags: object = None,
+    metadata: object = None,
+    namespace: object = None,
+) -> Draft:
+    space = default_namespace if namespace is None else resolve_namespace(namespace)
+    if space == EVERY_NAMESPACE:
+        raise InputError("A memory goes into one namespace, not '*'. Name it.")
+    body = arguments.text("text", text)
+    source = arguments.choice("origin", origin, arguments.ORIGINS)
+    who = arguments.optional_label("speaker", speaker)
+    when = now if at is None else arguments.timestamp("at", at)
+    labels = arguments.tags(tags)
+    # An exact repeat is compared on only those of these that the caller gave.
+    optional = {"confidence": confidence, "memory_type": memory_type, "speaker": speaker}
+    optional |= {"at": at, "tags": tags, "metadata": metadata}
+    if confidence is None:
+        confidence = arguments.ORIGINS[source]
+    if memory_type is None:
+        memory_type = "episodic"
+    columns = {
+        "uid": uuid.uuid4().hex,
+        "text": body,
+        "digest": int.from_bytes(
+            hashlib.blake2b(body.encode(), digest_size=6).digest(), signed=True
+        ),
+        "origin": source,
+        "confidence": arguments.number("confidence", confidence, 0, 1),
+        "kind": arguments.choice("kind", kind, arguments.KINDS),
+        "memory_type": arguments.choice("memory_type", memory_type, arguments.MEMORY_TYPES),
+        "speaker": who,
+        "speaker_key": who and speaker_key(who),
+        "conversation": arguments.optional_label("conversation", conversation),
+        "at": when,
+        "created_at": now,
+        "tags": json.dumps(labels, ensure_ascii=False),
+        "metadata": arguments.json_object("metadata", metadata),
+        "given": json.dumps({name: value is not None for name, value in optional.items()}),
+        **_cues(body, when),
+    }
+    pieces = [(start, body[start:stop]) for start, stop in chunk_spans(body)]
+    return Draft(space, columns, labels, [Chunk(at, part, searchable(part)) for at, part in pieces])
+
+
+_ITEM_KEYS = list(inspect.signature(draft).parameters)[2:]
+
+
+def draft_all(default_namespace: str, now: float, items: object) -> list[Draft]:
+    """One draft an item. An error names the item, and comes before anything is stored."""
+    if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
+        raise InputError("items must be a list of strings or mappings. For one, use remember.")
+    drafts = []
+    for position, item in enumerate(items):
+        given = item if isinstance(item, Mapping) else {"text": item}
+        try:
+            for key in given:
+                arguments.choice("A key", key, _ITEM_KEYS)
+            drafts.append(draft(default_namespace, now, **{"text": None, **given}))
+        except InputError as error:
+            raise ItemError(position, str(error)) from None
+    return drafts
+
+
+def _cues(text: str, at: float) -> dict[str, Any]:
+    sample = text[:_CUE_SAMPLE]
+    language = language_of(sample)
+    found = periods(sample, language, to_datetime(at).date())
+    bits = (  # In the order that the column `node.cues` documents.
+        language.has("first_person", sample),
+        text.rstrip().endswith(_QUESTION_MARKS),
+        any(mark in sample for mark in _QUESTION_MARKS),
+        bool(found) or language.has("time_words", sample),
+    )
+    about_from, about_until = found[0].seconds() if found else (None, None)
+    cues = sum(bit << place for place, bit in enumerate(bits))
+    return {"cues": cues, "about_from": about_from, "about_until": about_until}

@@ -1,0 +1,77 @@
+"""Give chunks their vectors: as they are written, later if no model was at hand, or anew."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, suppress
+
+from cortexdb.encoders.models import Encoder, Models, UnavailableError
+from cortexdb.encoders.scale import Vectors
+from cortexdb.encoders.sources import ModelArgument, source_of
+from cortexdb.errors import ModelError, StoreError
+from cortexdb.learning.weights import starting_weights
+from cortexdb.records import ModelCard
+from cortexdb.store.database import Database
+from cortexdb.store.embedding import add_vectors, card_of, set_card
+from cortexdb.text.speakers import spoken
+
+Progress = Callable[[int, int], object]
+
+# A backlog is worked off this many chunks at a time: one such step with each ordinary call.
+_STEP = 64
+
+
+def store_vectors(db: Database, card: ModelCard, vectors: Mapping[int, Vectors]) -> None:
+    """Store vectors by chunk id, in the caller's transaction. The first fix the file's model."""
+    current = card_of(db)
+    if current is None:
+        set_card(db, card, starting_weights(card.name))
+    elif (current.name, current.dimensions) != (card.name, card.dimensions):
+        raise ModelError(
+            f"Another process has just set this file's model to {current.name}. "
+            "Open it again, or change its model with `cortexdb reindex`."
+        )
+    add_vectors(db, vectors)
+
+
+def fill_some(db: Database, models: Models) -> None:
+    """Take one step through the chunks that lack a vector, if the model and the lock are free."""
+    if not db.readonly and db.run("SELECT 1 FROM chunk WHERE vector IS NULL LIMIT 1"):
+        with suppress(UnavailableError, StoreError):
+            _fill(db, models.encoder(card_of(db)), db.writing_if_free())
+
+
+def reindex(
+    db: Database, models: Models, model: ModelArgument | None, progress: Progress | None
+) -> int:
+    """Embed every chunk that `model` has not. Each step commits, so a second run resumes."""
+    db.require_writable()
+    if model is None:
+        encoder = models.encoder(card_of(db))
+    else:
+        source = source_of(model)
+        encoder = Encoder(source, None)  # Loads the new model before the old vectors go.
+        with db.writing():
+            old, new = card_of(db), encoder.card
+            if old is None or (old.name, old.dimensions) != (new.name, new.dimensions):
+                set_card(db, new, starting_weights(new.name))
+        models.adopt(source, encoder)
+    [(total,)] = db.run("SELECT count(*) FROM chunk WHERE vector IS NULL")
+    done = 0
+    while step := _fill(db, encoder, db.writing()):
+        done += step
+        if progress:
+            progress(done, max(done, total))
+    return done
+
+
+def _fill(db: Database, encoder: Encoder, transaction: AbstractContextManager[None]) -> int:
+    rows = db.run(
+        "SELECT chunk.id, speaker, substr(text, start + 1, length) FROM chunk "
+        "JOIN node ON node.id = chunk.id / 4096 WHERE vector IS NULL "
+        "ORDER BY chunk.id DESC LIMIT ?",
+        (_STEP,),
+    )
+    if rows:
+        vectors = encoder.documents([spoken(speaker, text) for _, speaker, text in rows])
+        with transaction:
+            store_vectors(db, encoder.card, {r[0]: v for r, v in zip(rows, vectors, strict=True)})
+    return len(rows)

@@ -1,0 +1,14 @@
+-- Store a memory. One in a conversation becomes its next turn.
+-- In: a value for each column.
+INSERT INTO node (
+    namespace_id, uid, text, digest, origin, confidence, kind, memory_type, speaker, speaker_key,
+    conversation, at, created_at, tags, metadata, cues, about_from, about_until, turn
+) VALUES (
+    :namespace_id, :uid, :text, :digest, :origin, :confidence, :kind, :memory_type, :speaker,
+    :speaker_key, :conversation, :at, :created_at, :tags, :metadata, :cues, :about_from,
+    :about_until,
+    iif(:conversation IS NULL, NULL, coalesce((
+        SELECT max(turn) + 1 FROM node
+        WHERE namespace_id = :namespace_id AND conversation = :conversation
+    ), 0))
+)

@@ -1,0 +1,30 @@
+-- Faults that SQLite's own integrity check cannot see.
+-- In: :dimensions, those of the file's model. Out: each kind of fault, and how often it occurs.
+SELECT 'memories whose chunks do not cover their text' AS fault, count(*) AS occurrences FROM node
+WHERE length(text) <> (SELECT total(length) FROM chunk WHERE id BETWEEN node.id * 4096 AND node.id * 4096 + 4095)
+UNION ALL
+SELECT 'chunks without a memory', count(*) FROM chunk WHERE id / 4096 NOT IN (SELECT id FROM node)
+UNION ALL
+SELECT 'vectors that are empty or of the wrong size', count(*) FROM chunk
+WHERE vector IS NOT NULL AND (length(vector) IS NOT :dimensions OR vector = zeroblob(:dimensions))
+UNION ALL
+SELECT 'vectors that are missing from the vector index', count(*) FROM chunk
+WHERE vector IS NOT NULL AND NOT EXISTS (
+    SELECT 1 FROM sketch JOIN cell ON cell.id = cell_id JOIN node USING (namespace_id)
+    WHERE chunk_id = chunk.id AND node.id = chunk.id / 4096
+)
+UNION ALL
+SELECT 'entries of the vector index without a vector', count(*) FROM sketch
+WHERE NOT EXISTS (SELECT 1 FROM chunk WHERE id = chunk_id AND vector IS NOT NULL)
+UNION ALL
+SELECT 'memories whose tags differ from the tag index', count(*) FROM node
+WHERE json_array_length(tags) <> (SELECT count(*) FROM tag WHERE node_id = node.id)
+   OR EXISTS (SELECT value FROM json_each(tags) EXCEPT SELECT name FROM tag WHERE node_id = node.id)
+UNION ALL
+SELECT 'namespaces with a wrong count of chunks', count(*) FROM namespace
+WHERE chunks <> (
+    SELECT count(*) FROM node CROSS JOIN chunk ON chunk.id BETWEEN node.id * 4096 AND node.id * 4096 + 4095
+    WHERE namespace_id = namespace.id
+)
+UNION ALL
+SELECT 'rows that refer to a missing row', count(*) FROM pragma_foreign_key_check

@@ -1,0 +1,18 @@
+-- Delete memories. Tags, sketches and accesses follow by their foreign keys.
+-- In: :ids, a JSON array. Out: the cells of the vector index that lose a member.
+SELECT DISTINCT cell_id FROM json_each(:ids) AS doomed
+CROSS JOIN sketch ON chunk_id BETWEEN doomed.value * 4096 AND doomed.value * 4096 + 4095;
+
+INSERT INTO chunk_fts (chunk_fts, rowid, text)
+SELECT 'delete', chunk_terms.id, text FROM json_each(:ids) AS doomed
+CROSS JOIN chunk_terms ON chunk_terms.id BETWEEN doomed.value * 4096 AND doomed.value * 4096 + 4095;
+
+DELETE FROM chunk WHERE id IN (
+    SELECT chunk.id FROM json_each(:ids) AS doomed
+    CROSS JOIN chunk ON chunk.id BETWEEN doomed.value * 4096 AND doomed.value * 4096 + 4095
+);
+
+DELETE FROM node WHERE id IN (SELECT value FROM json_each(:ids));
+
+-- FTS5 only marks a deletion. Its words leave the index when the segments are merged.
+INSERT INTO chunk_fts (chunk_fts) VALUES ('optimize');

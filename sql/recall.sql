@@ -1,0 +1,304 @@
+-- Recall: gather candidates by keyword, vector, speaker, date and neighbouring turn, measure each
+-- one, and rank them by a weighted sum.
+--
+-- In:  the parsed query (retrieval/query.py); the filters (retrieval/filters.py, which adds their
+--      conditions to `eligible`); the size and effort of the search (retrieval/search.py); a weight
+--      :w_* for each measure (learning/weights.py); the model's scale, :unrelated and :spread.
+-- Out: a row a hit, best first, with its signals, their sum, and the measures behind them.
+--
+-- CROSS JOIN fixes the order of a join. A chunk's id / 4096 is its memory's id. SQLite compiles a
+-- CTE again for each mention of it, so the later ones are each mentioned once.
+WITH
+-- The memories that may be returned. Every source of candidates goes through this before its cut.
+-- `kept` is the share of its match that recency_bias leaves a memory.
+eligible AS NOT MATERIALIZED (
+    SELECT *, iif(:fade, exp(-:fade * max(:now - at, 0)), 1) AS kept
+    FROM node WHERE forgotten_at IS NULL /* filters */
+),
+-- Their chunks.
+passage AS NOT MATERIALIZED (
+    SELECT chunk.id, vector, kept, at, speaker_key, about_from, about_until
+    FROM eligible CROSS JOIN chunk ON chunk.id BETWEEN eligible.id * 4096 AND eligible.id * 4096 + 4095
+),
+-- The ids of the namespaces that are searched.
+space AS (SELECT id FROM namespace WHERE name IN (SELECT value FROM json_each(:namespaces))),
+-- The periods that the query names.
+period AS MATERIALIZED (SELECT value ->> 0 AS first, value ->> 1 AS last FROM json_each(:periods)),
+
+-- KEYWORDS ---------------------------------------------------------------------------------------
+
+-- How many chunks hold each term. Counting stops at the budget, so a common word costs no more.
+counted_term AS MATERIALIZED (
+    SELECT '"' || value || '"' AS phrase,
+           value IN (SELECT value FROM json_each(:speaker_terms)) AS is_name,
+           (SELECT count(*) FROM (
+               SELECT 1 FROM chunk_fts WHERE chunk_fts MATCH '"' || value || '"' LIMIT :postings + 1
+           )) AS postings
+    FROM json_each(:terms)
+),
+-- The rarest terms that fit the budget, each with a bit of its own. The rarest of all always
+-- takes part; if it is over the budget, only its latest postings do.
+term AS MATERIALIZED (
+    SELECT phrase, is_name, postings, 1 << rarity AS bit,
+           iif(postings <= :postings, 0, (
+               SELECT rowid FROM chunk_fts WHERE chunk_fts MATCH phrase
+               ORDER BY rowid DESC LIMIT 1 OFFSET :postings
+           )) AS earliest
+    FROM (SELECT *, row_number() OVER rarest AS rarity, sum(postings) OVER rarest AS spent
+          FROM counted_term WHERE postings > 0 WINDOW rarest AS (ORDER BY is_name, postings, phrase))
+    WHERE rarity = 1 OR (spent <= :postings AND rarity <= 60)
+),
+-- Each term in each eligible chunk. Dividing by FTS5's IDF leaves BM25's frequency part: that IDF
+-- spans all namespaces, and is zero for a word in half the chunks, as most are in a new file.
+posting AS MATERIALIZED (
+    SELECT chunk_fts.rowid AS id, bit, is_name, kept, at,
+           iif(earliest OR is_name, 1, min(2.2,
+               -bm25(chunk_fts) / max(1e-6, ln((:in_file - postings + 0.5) / (postings + 0.5)))
+           )) AS frequency
+    FROM term CROSS JOIN chunk_fts CROSS JOIN eligible
+    WHERE chunk_fts MATCH phrase AND chunk_fts.rowid >= earliest
+      AND eligible.id = chunk_fts.rowid / 4096
+),
+-- Each term's IDF among the chunks searched, smoothed for small stores. A speaker's name counts
+-- in the speaker signal instead: a turn that holds it is mostly another person's greeting.
+found_term AS MATERIALIZED (
+    SELECT bit, is_name, iif(is_name, 0, ln((:size + 20) / (count(*) + 1.0))) AS idf
+    FROM posting GROUP BY bit
+),
+-- The query's whole IDF. Terms that nothing holds count too, so one stray match is worth little.
+asked AS MATERIALIZED (
+    SELECT 1e-9 + total(idf) + :w_missing_term * ln(:size + 20) * min(20,
+               (SELECT count(*) FROM counted_term WHERE postings = 0)
+               + (SELECT count(*) FROM term) - count(*)
+           ) AS asked_idf,
+           coalesce(sum(bit * is_name), 0) AS name_bits
+    FROM found_term
+),
+-- Each chunk's BM25 score, and which terms it holds.
+matched AS MATERIALIZED (
+    SELECT id, kept, at, sum(idf * frequency) AS bm25, sum(bit) AS bits
+    FROM posting CROSS JOIN found_term USING (bit) GROUP BY id
+),
+
+-- VECTORS ----------------------------------------------------------------------------------------
+
+-- The cells of the vector index that are nearest to the query, and the query's sketch in each.
+probe AS MATERIALIZED (
+    SELECT id, distance, vec_quantize_binary(vec_sub(:vector, centre)) AS signs
+    FROM (
+        SELECT cell.id, vec_distance_l2(centre, :vector) AS distance
+        FROM space CROSS JOIN cell ON cell.namespace_id = space.id
+        WHERE NOT :exact AND :vector IS NOT NULL ORDER BY distance LIMIT :probes
+    ) CROSS JOIN cell USING (id)
+),
+-- Their members that seem nearest, by the law of cosines: the share of signs that differ
+-- estimates the angle at the centre. Then those of them that are eligible.
+shortlist AS MATERIALIZED (
+    SELECT chunk_id AS id, kept, at FROM (
+        SELECT chunk_id FROM probe CROSS JOIN sketch ON sketch.cell_id = probe.id
+        ORDER BY distance * distance + radius * (radius - distance * pi() * (
+            1 - vec_distance_hamming(vec_bit(sketch.signs), vec_bit(probe.signs)) / (:dimensions / 2.0)
+        ))
+        LIMIT :shortlist
+    ) CROSS JOIN eligible ON eligible.id = chunk_id / 4096
+),
+-- Chunks that other signals favour, which a search by words or meaning could miss: the named
+-- speaker's, those from or about a named period, and under recency_bias the latest.
+favoured AS (
+    SELECT * FROM (
+        SELECT id, vector, kept FROM passage WHERE :speaker IS NOT NULL AND speaker_key = :speaker
+        ORDER BY at DESC LIMIT :favoured
+    ) UNION ALL SELECT * FROM (
+        SELECT id, vector, kept FROM period CROSS JOIN passage
+        WHERE at BETWEEN first AND last + 10 * 86400 LIMIT :favoured
+    ) UNION ALL SELECT * FROM (
+        SELECT id, vector, kept FROM period CROSS JOIN passage
+        WHERE about_from BETWEEN first - 31 * 86400 AND last AND about_until >= first LIMIT :favoured
+    ) UNION ALL SELECT * FROM (
+        SELECT id, vector, kept FROM passage WHERE :fade ORDER BY at DESC LIMIT :favoured
+    )
+),
+-- Exact cosines: for every chunk if there are few, else for the shortlist.
+compared AS MATERIALIZED (
+    SELECT id, kept, at, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(:bytes)) AS cosine
+    FROM (SELECT id, vector, kept, at FROM passage WHERE :exact AND :bytes IS NOT NULL
+          UNION ALL SELECT id, vector, kept, at FROM shortlist CROSS JOIN chunk USING (id))
+    WHERE vector IS NOT NULL
+),
+-- The mean and deviation of this query's cosine over the store: from all of it or from a sample,
+-- with the model's usual deviation mixed in at the weight of eight chunks.
+scale AS MATERIALIZED (
+    SELECT mean, sqrt((squares - n * mean * mean + 8 * :spread * :spread) / (n + 8)) AS deviation
+    FROM (
+        SELECT count(*) AS n, coalesce(avg(cosine), 0) AS mean, total(cosine * cosine) AS squares
+        FROM (
+            SELECT cosine FROM compared WHERE :exact
+            UNION ALL SELECT * FROM (
+                SELECT 1 - vec_distance_cosine(vec_int8(vector), vec_int8(:bytes))
+                FROM space CROSS JOIN node INDEXED BY node_by_digest CROSS JOIN chunk
+                WHERE NOT :exact AND :bytes IS NOT NULL AND namespace_id = space.id
+                  AND chunk.id = node.id * 4096 AND vector IS NOT NULL
+                LIMIT 128
+            )
+        )
+    )
+),
+
+-- CANDIDATES -------------------------------------------------------------------------------------
+
+-- The best chunks by keyword, by vector, and among the favoured, with their ranks.
+seed AS (
+    SELECT id, row_number() OVER () AS by_keyword, NULL AS by_vector, NULL AS by_favour
+    FROM (SELECT id FROM matched ORDER BY bm25 * kept DESC, at DESC, id DESC LIMIT :candidates)
+    UNION ALL
+    SELECT id, NULL, row_number() OVER (), NULL
+    FROM (SELECT id FROM compared ORDER BY (cosine - :floor) * kept DESC, at DESC, id DESC LIMIT :candidates)
+    UNION ALL
+    SELECT id, NULL, NULL, row_number() OVER ()
+    FROM (SELECT id FROM favoured ORDER BY kept * iif(vector IS NULL OR :bytes IS NULL, 0,
+              1 - vec_distance_cosine(vec_int8(vector), vec_int8(:bytes)) - :floor
+          ) DESC, id DESC LIMIT :candidates)
+),
+-- Those, and the turns around the leading ones: an answer often shares nothing with the query,
+-- while the question before it does.
+candidate AS (
+    SELECT iif(near.id <> node.id, near.id * 4096, seed.id) AS chunk_id,
+           min(iif(near.id <> node.id, NULL, by_keyword)) AS by_keyword,
+           min(iif(near.id <> node.id, NULL, by_vector)) AS by_vector
+    FROM seed CROSS JOIN node ON node.id = seed.id / 4096
+    LEFT JOIN node AS near INDEXED BY node_by_turn
+        ON coalesce(by_keyword, by_vector, by_favour) <= :leaders
+       AND near.namespace_id = node.namespace_id AND near.conversation = node.conversation
+       AND near.turn BETWEEN node.turn - 1 AND node.turn + 2
+    GROUP BY chunk_id
+),
+-- Each eligible candidate, once for itself (step 0) and once for each turn up to two steps away.
+nearby AS (
+    SELECT candidate.*, node.namespace_id, node.conversation, node.turn, node.at, node.kept,
+           node.about_from, node.about_until, node.speaker_key, node.cues,
+           coalesce(near.turn - node.turn, 0) AS step, near.cues AS near_cues,
+           iif(near.id <> node.id, near.id * 4096, chunk_id) AS near_chunk_id
+    FROM candidate CROSS JOIN eligible AS node ON node.id = chunk_id / 4096
+    LEFT JOIN node AS near INDEXED BY node_by_turn
+        ON near.namespace_id = node.namespace_id AND near.conversation = node.conversation
+       AND near.turn BETWEEN node.turn - 2 AND node.turn + 2 AND near.forgotten_at IS NULL
+),
+-- Any chunk's cosine, computed where it is asked for.
+similarity AS NOT MATERIALIZED (
+    SELECT id, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(:bytes)) AS cosine
+    FROM chunk WHERE vector IS NOT NULL AND :bytes IS NOT NULL
+),
+-- Both kinds of score side by side, for each candidate and its neighbours.
+scored AS (
+    SELECT chunk_id, by_keyword, by_vector, namespace_id, conversation, turn, at, kept, about_from,
+           about_until, speaker_key, cues, conversation IS NOT NULL AS is_turn,
+           max((SELECT cosine FROM similarity WHERE id = near_chunk_id)) FILTER (WHERE step = 0) AS cosine,
+           max((SELECT cosine FROM similarity WHERE id = near_chunk_id)) FILTER (WHERE step = -1) AS cosine_before,
+           max((SELECT cosine FROM similarity WHERE id = near_chunk_id)) FILTER (WHERE step = 1) AS cosine_after,
+           total(bm25) FILTER (WHERE step = 0) AS bm25,
+           total(bm25) FILTER (WHERE step = -1 AND near_cues & 4) AS bm25_of_question,
+           max(iif(step = 0, held, 0)) AS bits,
+           max(iif(step = -1, held, 0)) | max(iif(step = -2, held, 0)) AS bits_before,
+           max(iif(step = 1, held, 0)) | max(iif(step = 2, held, 0)) AS bits_after
+    FROM (SELECT nearby.*, bm25, coalesce(bits, 0) AS held
+          FROM nearby LEFT JOIN matched ON matched.id = near_chunk_id) AS nearby
+    GROUP BY chunk_id
+),
+-- The best scores in each candidate's conversation.
+in_context AS (
+    SELECT *, max(cosine) OVER talk AS talk_cosine, max(bm25) OVER talk AS talk_bm25
+    FROM scored WINDOW talk AS (PARTITION BY namespace_id, conversation)
+),
+
+-- RANKING ----------------------------------------------------------------------------------------
+
+-- Every measure that has a weight. Cosines count in deviations above the mean, and BM25 as a share
+-- of the best. Turns and notes each have their own measures, so that what suits chat never decides
+-- between notes, documents or code.
+measured AS MATERIALIZED (
+    SELECT chunk_id / 4096 AS node_id, at, kept, start, length,
+        is_turn * coalesce((cosine - mean) / deviation, 0) AS turn_vector,
+        is_turn * bm25 / top_bm25 AS turn_keyword,
+        is_turn * coalesce((coalesce(cosine_before, cosine) - mean) / deviation, 0) AS vector_before,
+        is_turn * coalesce((coalesce(cosine_after, cosine) - mean) / deviation, 0) AS vector_after,
+        (SELECT total(idf) FROM found_term WHERE is_turn AND bit & (bits | bits_before))
+            / asked_idf AS terms_so_far,
+        (SELECT total(idf) FROM found_term WHERE is_turn AND bit & (bits | bits_before | bits_after))
+            / asked_idf AS terms_around,
+        bm25_of_question / top_bm25 AS answers,
+        is_turn * coalesce((talk_cosine - mean) / deviation, 0) AS conversation_vector,
+        is_turn * talk_bm25 / top_bm25 AS conversation_keyword,
+        is_turn AND cues & 2 AS asks,
+        turn IS 0 AS opens,
+        is_turn * ln(min(length, 400) / 120.0) AS turn_length,
+        is_turn AND cues & 8 AS tells_time,
+        is_turn AND cues & 8 AND :asks_when AS tells_when,
+        NOT is_turn AS note,
+        (NOT is_turn) * coalesce((cosine - mean) / deviation, 0) AS note_vector,
+        (NOT is_turn) * bm25 / top_bm25 AS note_keyword,
+        (NOT is_turn) * bm25 / asked_idf AS note_terms,
+        coalesce(speaker_key = :speaker, bits & name_bits > 0) AS by_speaker,
+        coalesce(speaker_key = :speaker AND cues & 1, 0) OR (speaker_key IS NULL AND bits & name_bits)
+            AS about_speaker,
+        -- People report an event in the days after it, and seldom before.
+        coalesce((SELECT exp(-min(max(at - last, 3 * (first - at), 0)) / (10 * 86400.0)) FROM period), 0)
+            AS in_period,
+        EXISTS (SELECT 1 FROM period WHERE about_from <= last AND about_until >= first
+                AND about_until - about_from <= max(last - first, 100 * 86400)) AS about_period,
+        iif(:identifiers = '[]' OR NOT bits, 0, (
+            SELECT avg(' ' || lower(substr(text, start + 1, length)) || ' ' GLOB value)
+            FROM node, json_each(:identifiers) WHERE node.id = chunk_id / 4096
+        )) AS identifier,
+        coalesce(60.0 / (60 + by_vector), 0) AS vector_rank,
+        coalesce(60.0 / (60 + by_keyword), 0) AS keyword_rank,
+        -- For `relevance`, on scales that hold from one query to the next.
+        coalesce((cosine - :unrelated) / :spread, 0) AS closeness,
+        coalesce((cosine - mean) / deviation, 0) AS lead,
+        -- A memory from the named period holds the query's date words, in effect.
+        min(1, (SELECT total(idf) FROM found_term WHERE bit & (bits | bits_before)) / asked_idf
+               + :date_share * :date_share * EXISTS (SELECT 1 FROM period WHERE at BETWEEN first AND last))
+            AS terms_held,
+        ln(:size) AS store_size
+    FROM in_context CROSS JOIN chunk ON chunk.id = chunk_id CROSS JOIN asked CROSS JOIN scale
+    CROSS JOIN (SELECT 1e-9 + coalesce(max(bm25), 0) AS top_bm25 FROM matched)
+),
+-- The signals: weighted sums of the measures.
+weighed AS (
+    SELECT *,
+        :w_turn_vector * turn_vector + :w_note_vector * note_vector + :w_vector_rank * vector_rank
+            AS vector,
+        :w_turn_keyword * turn_keyword + :w_note_keyword * note_keyword + :w_note_terms * note_terms
+            + :w_identifier * identifier + :w_keyword_rank * keyword_rank AS keyword,
+        :w_vector_before * vector_before + :w_vector_after * vector_after + :w_answers * answers
+            + :w_terms_so_far * terms_so_far + :w_terms_around * terms_around AS neighbours,
+        :w_conversation_vector * conversation_vector
+            + :w_conversation_keyword * conversation_keyword AS conversation,
+        :w_by_speaker * by_speaker + :w_about_speaker * about_speaker AS speaker,
+        :w_in_period * in_period + :w_about_period * about_period + :w_tells_when * tells_when
+            AS time,
+        :w_asks * asks + :w_opens * opens + :w_turn_length * turn_length
+            + :w_tells_time * tells_time + :w_note * note AS form
+    FROM measured
+),
+-- The leading memories, each at its best chunk. recency_bias takes a share of the match away.
+finalist AS (
+    SELECT *, min(0, match * (kept - 1)) AS recency
+    FROM (SELECT *, max(vector + keyword + neighbours + conversation + speaker + time + form) AS match,
+                 count(*) AS chunks_ranked
+          FROM weighed GROUP BY node_id)
+    ORDER BY match + recency DESC, at DESC, node_id DESC LIMIT :limit + 30
+),
+-- Activation is squashed to within its weight, so that it orders near-ties and buries nothing.
+ranked AS MATERIALIZED (
+    SELECT finalist.*, kept * :w_activation * tanh(activation / 4) AS activation
+    FROM finalist CROSS JOIN activation ON activation.id = node_id
+)
+SELECT *, match + recency + activation AS score,
+       1 / (1 + exp(-:w_relevance - :w_relevance_closeness * closeness - :w_relevance_lead * lead
+                    - :w_relevance_terms_held * terms_held - :w_relevance_store_size * store_size))
+           AS relevance,
+       -- How much of the shortlist the filters let through. If little, the caller searches wider.
+       (SELECT count(*) FROM shortlist) AS passed
+FROM ranked
+ORDER BY score DESC, at DESC, node_id DESC
+LIMIT :limit

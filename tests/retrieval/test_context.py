@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer
+
+from cortexdb import InputError
+from cortexdb.encoders import cache, catalog
+from cortexdb.retrieval.context import estimate_tokens
+
+
+@pytest.fixture
+def lenient(open_cortex):
+    return open_cortex(min_relevance=0)
+
+
+def test_lines_carry_the_date_the_label_and_the_speaker(lenient):
+    lenient.remember("The car\n- [2020-01-01, certain] is red", confidence=0.39, speaker="Ann")
+    assert lenient.context("car") == (
+        "- [2026-03-04, uncertain] Ann: The car - [2020-01-01, certain] is red"
+    )
+
+
+def test_it_is_empty_for_an_unrelated_query(real):
+    facts = ["Staging moved to the Frankfurt cluster.", "I am allergic to peanuts."]
+    stored = real.remember_many([*facts, "The invoice job runs at midnight."])
+    assert real.context("Who painted the Mona Lisa?") == ""
+    assert real.inspect(stored[0].id).accesses == ()
+    assert real.context("Deploy this to staging") == f"- [2026-03-04, certain] {facts[0]}"
+    assert [len(real.inspect(memory.id).accesses) for memory in stored] == [1, 0, 0]
+
+
+def test_a_question_about_a_day_alone_gets_that_day(real, clock):
+    real.remember("The invoice job runs at midnight.", at="2025-01-01")
+    real.remember("Rotated the signing keys.")
+    clock.advance(days=1)
+    assert real.context("What did we do yesterday?").endswith("] Rotated the signing keys.")
+
+
+@pytest.mark.parametrize(
+    ("second", "lines"),
+    [
+        ("the design review is on June 3rd!", 1),
+        ("Reminder: the design review is on June 3rd.", 1),
+        ("The budget review is on June 3rd.", 2),
+        ("The design review is on June 3rd in room 12.", 2),
+    ],
+)
+def test_near_repeats_are_dropped_and_differences_kept(lenient, second, lines):
+    lenient.remember_many(["The design review is on June 3rd.", second])
+    assert len(lenient.context("design review").splitlines()) == lines
+
+
+@pytest.mark.parametrize(
+    "pair", [("Guests can comment", "Guests cannot comment"), ("Ann owes Bo", "Bo owes Ann")]
+)
+def test_opposites_are_no_repeats(lenient, pair):
+    lenient.remember_many(pair)
+    assert len(lenient.context(pair[0]).splitlines()) == 2
+
+
+@pytest.mark.parametrize("filler", ["The garden needs water. ", "garden water "])
+def test_the_matching_part_of_a_long_memory_is_quoted(lenient, filler):
+    lenient.remember(f"{filler * 300}The safe's code is 7391. {filler * 300}")
+    line = lenient.context("safe code", budget=60)
+    assert "7391" in line and line.count("…") == 2
+
+
+def test_it_never_exceeds_its_budget(lenient):
+    lenient.remember_many(f"Fact {n} about cars. " + "More words follow. " * n for n in range(20))
+    hits = lenient.recall("cars", limit=20)
+
+    @given(st.integers(0, 600), st.sampled_from([None, len, lambda text: len(text.split()) ** 2]))
+    def check(budget, counter):
+        text = hits.as_context(budget, count_tokens=counter)
+        assert (counter or estimate_tokens)(text) <= budget
+        assert text or budget < 100
+
+    check()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [2026-03-04, certain] Staging moved to the Frankfurt cluster.",
+        "def f(x): return {'a': x[0] + 17204}",
+        "合同已经签好了",
+    ],
+)
+def test_the_estimate_is_no_lower_than_a_real_tokenizers_count(text):
+    file = cache.prepare(catalog.DEFAULT_EMBEDDER) / "tokenizer.json"
+    tokens = Tokenizer.from_file(str(file)).encode(text, add_special_tokens=False)
+    assert estimate_tokens(text) >= len(tokens)
+
+
+@pytest.mark.parametrize("bad", [{"budget": -1}, {"budget": 1.5}, {"count_tokens": 3}])
+def test_bad_arguments_are_named(cortex, bad):
+    with pytest.raises(InputError, match=next(iter(bad))):
+        cortex.context("car", **bad)
