@@ -1,0 +1,5 @@
+"""`python -m cortexdb`."""
+
+from cortexdb.interfaces.cli import main
+
+main(prog_name="cortexdb")

@@ -1,0 +1,1 @@
+"""The command line and MCP. They translate and print, and hold no logic."""

@@ -1,0 +1,149 @@
+"""Verbs that search: by query, and by SQL."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cortexdb.errors import CortexError
+from cortexdb.interfaces.cli import display
+from cortexdb.interfaces.cli.app import Command, explain_emptiness, filter_options, note, verb
+from cortexdb.interfaces.plain import to_json
+
+if TYPE_CHECKING:
+    from cortexdb.cortex import Cortex
+    from cortexdb.retrieval.hits import Hits
+
+_SHELL_COMMANDS = {
+    ".tables": "SELECT name, type FROM pragma_table_list WHERE schema = 'main' "
+    "AND type <> 'shadow' AND name NOT LIKE 'sqlite%' ORDER BY type DESC, name",
+    ".schema": "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL AND coalesce(name = ?, 1)",
+}
+_SHELL_HELP = (
+    "Read-only SQL with recall(query, limit, namespace), embed(text), activation_at(id, time).\n"
+    "End a statement with ;   Also: .tables  .schema [NAME]  .help  .quit"
+)
+
+
+def _search_options(command: Command) -> Command:
+    for option in (
+        filter_options,
+        click.option("--strengthen/--no-strengthen", default=True, help="Log the access."),
+        click.option("--rerank", is_flag=True, help="Blend in a cross-encoder. Slower."),
+        click.option("--recency-bias", default=0.0, help="Fade matches by e^(-bias × years)."),
+        click.argument("query"),
+    ):
+        command = option(command)
+    return command
+
+
+def show_hits(hits: Hits, explain: bool) -> None:
+    names = (
+        [name for name in hits[0].signals if any(h.signals.get(name) for h in hits)] if hits else []
+    )
+    rows = []
+    for hit, quote in zip(hits, hits.quotes(), strict=True):
+        shares = ", ".join(f"{name} {hit.signals.get(name, 0):+.2f}" for name in names)
+        text = f"{quote}\nscore {hit.score:.2f} = {shares}" if explain else quote
+        rows.append((hit.id, f"{hit.relevance:.2f}", hit.at.date(), text))
+    display.table(("id", "relevance", "date", "text"), rows)
+
+
+def _show_recall(result: Hits | dict[str, str]) -> None:
+    if isinstance(result, dict):
+        click.echo(result["sql"])
+    else:
+        show_hits(result, click.get_current_context().params["explain"])
+
+
+@verb(_show_recall)
+@click.option("--limit", default=5, show_default=True)
+@click.option("--explain", is_flag=True, help="Show what each signal contributed.")
+@click.option("--sql", "as_sql", is_flag=True, help="Print the statement instead of the hits.")
+@_search_options
+def recall(
+    cortex: Cortex, explain: bool, as_sql: bool, rerank: bool, strengthen: bool, **options: Any
+) -> Hits | dict[str, str]:
+    """Find the memories that best answer QUERY."""
+    if as_sql:
+        return {"sql": f"{cortex.recall_sql(**options).rstrip()};"}
+    hits = cortex.recall(rerank=rerank, strengthen=strengthen, **options)
+    if not hits:
+        explain_emptiness(cortex)
+    return hits
+
+
+def _show_context(result: dict[str, str]) -> None:
+    click.echo(display.safe(result["context"]), nl=bool(result["context"]))
+
+
+@verb(_show_context)
+@click.option("--budget", default=500, show_default=True, help="The most tokens to print.")
+@_search_options
+def context(cortex: Cortex, **options: Any) -> dict[str, str]:
+    """Print what is relevant to QUERY, ready for a prompt."""
+    lines = cortex.context(**options)
+    if not lines:
+        explain_emptiness(cortex)
+    return {"context": lines}
+
+
+@verb(display.rows)
+@click.argument("query", required=False)
+@click.argument("params", nargs=-1)
+def sql(cortex: Cortex, query: str | None, params: tuple[str, ...]) -> list[dict[str, Any]]:
+    """Run a read-only QUERY, with PARAMS for its ?s. Without one, open a shell."""
+    if query is not None:
+        return [_named(row) for row in cortex.sql(query, params)]
+    as_json = click.get_current_context().params["as_json"]
+    failed = False
+    for statement, bindings in _statements():
+        try:
+            rows = [_named(row) for row in cortex.sql(statement, bindings)]
+            click.echo(to_json(rows)) if as_json else display.rows(rows)
+        except CortexError as error:
+            note(f"Error: {error}")
+            failed = True
+    raise click.exceptions.Exit(int(failed and not sys.stdin.isatty()))
+
+
+def _named(row: Any) -> dict[str, Any]:
+    """A row by column name. Where two columns share a name, the later is `name:2`."""
+    names = row.keys()
+    counts = [names[: place + 1].count(name) for place, name in enumerate(names)]
+    return {n if c == 1 else f"{n}:{c}": v for n, c, v in zip(names, counts, row, strict=True)}
+
+
+def _statements() -> Iterator[tuple[str, list[str | None]]]:
+    """What the user types, a whole statement at a time."""
+    import apsw
+
+    interactive = sys.stdin.isatty()
+    if interactive:
+        with contextlib.suppress(ImportError):
+            import readline  # noqa: F401 - gives `input` editing and history
+        note(_SHELL_HELP)
+    pending = ""
+    while True:
+        try:
+            line = input(("     ...> " if pending else "cortexdb> ") if interactive else "")
+        except EOFError:
+            break
+        command, _, argument = line.strip().partition(" ")
+        if pending or not command.startswith("."):
+            pending = f"{pending}{line}\n".lstrip()
+            if apsw.complete(pending):
+                yield pending, []
+                pending = ""
+        elif command in (".quit", ".exit"):
+            break
+        elif command in _SHELL_COMMANDS:
+            yield _SHELL_COMMANDS[command], [argument or None] * (command == ".schema")
+        else:
+            note(_SHELL_HELP)
+    if pending:
+        yield pending, []

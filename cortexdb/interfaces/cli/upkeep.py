@@ -1,0 +1,69 @@
+"""Verbs for the file as a whole, and the MCP server."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cortexdb.interfaces.cli import display
+from cortexdb.interfaces.cli.app import main, open_cortex, verb
+from cortexdb.interfaces.plain import to_json
+from cortexdb.records import Stats
+
+if TYPE_CHECKING:
+    from cortexdb.cortex import Cortex
+
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@verb(display.record)
+def stats(cortex: Cortex) -> Stats:
+    """Show figures for the whole file."""
+    return cortex.stats()
+
+
+@main.command()
+@_json
+def check(as_json: bool) -> None:
+    """Test the file and its indexes. Exits with 1 on a problem."""
+    result = open_cortex().check()
+    click.echo(to_json(result, indent=2) if as_json else "\n".join(result.problems) or "ok")
+    raise click.exceptions.Exit(int(not result.ok))
+
+
+@verb(lambda result: click.echo(f"Backed up to {result['path']}"))
+@click.argument("path")
+def backup(cortex: Cortex, path: str) -> dict[str, Path]:
+    """Write a whole copy to PATH, even while others write."""
+    return {"path": cortex.backup(path)}
+
+
+@main.command()
+@click.option("--model", help="'multilingual', a hub name, a path, or http://host/v1#name.")
+@_json
+def reindex(model: str | None, as_json: bool) -> None:
+    """Change the file's model, or fill in missing vectors. Run it again to resume."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    chosen = model or click.get_current_context().obj["model"]
+    cortex = open_cortex(model=None)
+    with Progress(console=Console(stderr=True)) as bar:
+        task = bar.add_task("Embedding", total=None)
+        done = cortex.reindex(
+            chosen, progress=lambda n, of: bar.update(task, completed=n, total=of)
+        )
+    name = cortex.stats().model
+    plain = f"Embedded {done:,} chunks with {name}."
+    click.echo(to_json({"embedded": done, "model": name}) if as_json else plain)
+
+
+@main.command()
+@click.option("--namespace", "-n", help="The namespace that the tools use.")
+def mcp(namespace: str | None) -> None:
+    """Serve the memory to an MCP client, over stdio."""
+    from cortexdb.interfaces.mcp import serve
+
+    serve(open_cortex(namespace))

@@ -1,0 +1,125 @@
+import json
+
+import pytest
+
+
+def as_json(cli, *words):
+    return json.loads(cli(*words, "--json").stdout)
+
+
+def test_a_memorys_life_at_the_command_line(cli, tmp_path):
+    options = ["--tag", "ops", "--at", "2024-05-06", "--metadata", '{"a": 1}', "--origin", "code"]
+    assert cli("remember", "Staging runs in Frankfurt.", *options).stdout == "Remembered #1.\n"
+    cli("remember", "-", stdin="I am allergic to peanuts.")
+    memory = as_json(cli, "get", 1)
+    assert (memory["tags"], memory["at"], memory["metadata"]) == (
+        ["ops"],
+        "2024-05-06T00:00:00Z",
+        {"a": 1},
+    )
+    assert [hit["id"] for hit in as_json(cli, "recall", "Which foods must I avoid?")] == [2, 1]
+    assert [hit["id"] for hit in as_json(cli, "recall", "foods", "--tag", "ops")] == [1]
+    assert (
+        cli("context", "staging").stdout == "- [2024-05-06, certain] Staging runs in Frankfurt.\n"
+    )
+    assert "base_level" in cli("inspect", 1).stdout
+    cli("protect", 1)
+    cli("forget", 1, status=1)
+    cli("unprotect", 1)
+    cli("forget", 1)
+    assert "Frankfurt" not in cli("memories").stdout
+    cli("restore", 1)
+    cli("backup", tmp_path / "copy.db")
+    assert as_json(cli, "purge", 1, 2) == {"purged": 2}
+    assert as_json(cli, "stats")["memories"] == 0
+    assert as_json(cli, "--db", tmp_path / "copy.db", "stats")["memories"] == 2
+    assert as_json(cli, "check") == {"ok": True, "problems": []}
+    assert as_json(cli, "reindex") == {"embedded": 0, "model": "intfloat/e5-small-v2"}
+
+
+def test_remember_many_reads_json_lines_as_editors_save_them(cli, tmp_path):
+    file = tmp_path / "notes.jsonl"
+    file.write_text('\ufeff"one"\r\n\r\n{"text": "two", "tags": ["x"]}\r\n', "utf-8")
+    assert [memory["text"] for memory in as_json(cli, "remember-many", file)] == ["one", "two"]
+    assert "Line 3" in cli("remember-many", stdin='"three"\n\nfour', status=1).stderr
+    assert "Line 3" in cli("remember-many", stdin='"three"\n\n{"txt": 1}', status=1).stderr
+
+
+def test_recall_explains_itself_and_prints_a_statement_that_runs(cli):
+    cli("remember", "Staging runs in Frankfurt.")
+    assert "keyword +" in cli("recall", "staging", "--explain").stdout
+    statement = cli("recall", "staging", "--sql").stdout
+    assert [row["node_id"] for row in json.loads(cli("sql", "--json", stdin=statement).stdout)] == [
+        1
+    ]
+
+
+def test_the_shell_runs_statements_and_survives_mistakes(cli):
+    cli("remember", "Staging runs in Frankfurt.")
+    typed = (
+        "DELETE FROM node;\n.tables\nSELECT upper(text)\nFROM recall('staging');\n.quit\nSELECT 99;"
+    )
+    result = cli("sql", stdin=typed, status=1)
+    assert "read-only" in result.stderr
+    assert (
+        "memories" in result.stdout and "FRANKFURT" in result.stdout and "99" not in result.stdout
+    )
+    assert as_json(cli, "sql", "SELECT 1 AS a, ? AS a", "x") == [{"a": 1, "a:2": "x"}]
+
+
+def test_stored_text_is_neither_markup_nor_control_codes(cli):
+    cli("remember", "[bold]x[/nothing] \x1b[2J :smile:")
+    for words in (["memories"], ["get", 1], ["recall", "bold"], ["sql", "SELECT text FROM node"]):
+        assert "[bold]x[/nothing] \ufffd[2J :smile:" in cli(*words).stdout
+
+
+def test_an_empty_result_points_to_other_namespaces(cli):
+    cli("-n", "work", "remember", "A fact")
+    assert "'work'" in cli("recall", "fact").stderr
+    assert len(as_json(cli, "recall", "fact", "-n", "*")) == 1
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["remember", " "],
+        ["remember", "x", "--confidence", "nan"],
+        ["remember", "x", "--metadata", "{"],
+        ["remember", "x", "--at", "soon"],
+        ["recall", "x", "--limit", "0"],
+        ["recall"],
+        ["get", "one"],
+        ["get", "7"],
+        ["sql", "SELEKT\n1"],
+        ["--db", ".", "stats"],
+        ["--model", "nonsense", "stats"],
+        ["rememember"],
+    ],
+)
+def test_a_mistake_is_one_line_and_a_failure(python, words, cli):
+    process = python("from cortexdb.interfaces.cli import main; main()", *words)
+    output, errors = process.communicate()
+    assert (output, len(errors.splitlines()), process.returncode > 0) == ("", 1, True)
+    assert as_json(cli, "stats")["memories"] == 0
+
+
+def test_verbose_logs_to_stderr_only(python):
+    script = "from cortexdb.interfaces.cli import main; main()"
+    output, errors = python(script, "--verbose", "remember", "A fact").communicate()
+    assert output == "Remembered #1.\n" and "stored 1 memories" in errors
+
+
+def test_the_demo_leaves_the_users_file_alone(cli, path):
+    shown = cli("demo").stdout.split("$ cortexdb")
+    assert "Postgres" in shown[2] and "emoji" in shown[3] and "signing keys" in shown[4]
+    assert "Frankfurt" in shown[5] and not path.exists()
+
+
+def test_importing_and_help_load_nothing_heavy(python):
+    script = """
+import sys, cortexdb
+from cortexdb.interfaces.cli import main
+main(["--help"], standalone_mode=False)
+print({"onnxruntime", "tokenizers", "numpy", "mcp", "apsw"} & set(sys.modules))
+"""
+    assert python(script).communicate()[0].endswith("set()\n")
