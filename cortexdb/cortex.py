@@ -318,7 +318,7 @@ def connect(path: PathArgument | None = None, **options: Any) -> SandboxConnecti
 
 def _close(db: Database, log: AccessLog) -> None:
     try:
-        log.flush(wait=True)
+        log.flush(wait=0.5)  # Seconds. A record of reads is not worth a long wait.
         db.checkpoint()
     finally:
         db.shut()

@@ -55,7 +55,7 @@ def resolve_path(path: object) -> Path:
         path = os.environ.get("CORTEXDB_PATH") or data / "memory.db"
     if not isinstance(path, str | os.PathLike) or path in ("", ":memory:"):
         raise InputError("path must name a file. For a throwaway store, use a temporary folder.")
-    return Path(arguments.text("path", os.fspath(path))).expanduser().absolute()
+    return Path(os.path.expanduser(arguments.text("path", os.fspath(path)))).absolute()  # noqa: PTH111
 
 
 def resolve_namespace(name: object) -> str:

@@ -14,5 +14,7 @@ DELETE FROM chunk WHERE id IN (
 
 DELETE FROM node WHERE id IN (SELECT value FROM json_each(:ids));
 
+DELETE FROM namespace WHERE chunks = 0;
+
 -- FTS5 only marks a deletion. Its words leave the index when the segments are merged.
 INSERT INTO chunk_fts (chunk_fts) VALUES ('optimize');

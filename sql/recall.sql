@@ -31,9 +31,13 @@ period AS MATERIALIZED (SELECT value ->> 0 AS first, value ->> 1 AS last FROM js
 counted_term AS MATERIALIZED (
     SELECT '"' || value || '"' AS phrase,
            value IN (SELECT value FROM json_each(:speaker_terms)) AS is_name,
-           (SELECT count(*) FROM (
+           -- Only 60 terms take part, so a long prompt spends none on what is not eligible.
+           iif(:term_count <= 60 OR EXISTS (
+               SELECT 1 FROM chunk_fts CROSS JOIN eligible ON eligible.id = chunk_fts.rowid / 4096
+               WHERE chunk_fts MATCH '"' || value || '"'
+           ), (SELECT count(*) FROM (
                SELECT 1 FROM chunk_fts WHERE chunk_fts MATCH '"' || value || '"' LIMIT :postings + 1
-           )) AS postings
+           )), 0) AS postings
     FROM json_each(:terms)
 ),
 -- The rarest terms that fit the budget, each with a bit of its own. The rarest of all always

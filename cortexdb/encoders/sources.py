@@ -32,8 +32,8 @@ def source_of(model: ModelArgument) -> Source:
     name = catalog.ALIASES.get(given, given)
     if name.startswith(("http://", "https://")):
         return _endpoint(name)
-    path = Path(name).expanduser()
-    if name not in catalog.RELEASES and path.exists():
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - leaves an unknown ~user as it is
+    if name not in catalog.RELEASES and os.access(path, os.F_OK):
         return _transformer(cache.local_name(path), path)
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
         raise ModelError(

@@ -39,7 +39,7 @@ def build_server(cortex: Cortex) -> MCPServer:
     @tool(destructive_hint=False)
     def remember(text: str, tags: Tags, origin: Origin = "user", at: Day = "") -> str:
         """Store a fact for later sessions. `origin` is its source; `at` is when it happened."""
-        memory = cortex.remember(text, origin=origin, tags=tags, at=at or None)
+        memory = cortex.remember(text, origin=origin, tags=tags or None, at=at or None)
         return f"Remembered as #{memory.id}."
 
     @tool(read_only_hint=True)

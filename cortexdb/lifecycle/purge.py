@@ -15,18 +15,19 @@ def purge(db: Database, ids: Iterable[object], namespace: str, force: bool) -> i
     with db.writing():
         doomed = {removable(db, id, namespace, force).id for id in ids}
         erase(db, doomed)
-    wipe_log(db)
+    warn_if_pending(db)
     return len(doomed)
 
 
 def erase(db: Database, ids: Iterable[int]) -> None:
-    """Delete memories inside the caller's transaction. Follow it with `wipe_log`."""
+    """Delete memories inside the caller's transaction. Follow it with `warn_if_pending`."""
     cells = db.run(statement("purge"), {"ids": json.dumps(sorted(ids))})
     vector_index.recentre(db, [cell_id for (cell_id,) in cells])
+    db.mark_for_wiping()
 
 
-def wipe_log(db: Database) -> None:
-    if not db.checkpoint(truncate=True):
+def warn_if_pending(db: Database) -> None:
+    if "wipe_log" in db.stored():
         warnings.warn(
             "Purged, but another reader has the file open at an earlier state, so erasure from "
             "the disk is pending. It finishes with the first write after that reader is done, or "

@@ -1,6 +1,7 @@
 """Turn hits into lines for a prompt, within a budget of tokens."""
 
 import math
+import numbers
 import re
 from collections.abc import Callable, Iterator, Sequence
 
@@ -8,9 +9,8 @@ from cortexdb import arguments
 from cortexdb.errors import InputError
 from cortexdb.records import Hit
 from cortexdb.text.chunks import sentence_spans
-from cortexdb.text.languages import language_of
 from cortexdb.text.speakers import spoken
-from cortexdb.text.terms import keywords, words
+from cortexdb.text.terms import words
 
 TokenCounter = Callable[[str], int]
 
@@ -18,9 +18,10 @@ TokenCounter = Callable[[str], int]
 # and character outside the Latin alphabet a token.
 _TOKEN = re.compile(r"[A-Za-z]{1,4}|\S|\n")
 # Longer text is quoted in part, so that one memory does not take the whole budget.
-_LONGEST_QUOTE = 600
+_LONGEST_QUOTE = 800
 _LONGEST_SENTENCE = 250
 _STEM = 5
+_HEADING = re.compile(r"^\w+: ")
 
 
 def estimate_tokens(text: str) -> int:
@@ -34,7 +35,7 @@ def compose(
     """The hits that fit, each with its line. Near-repeats of an earlier line are left out."""
     budget = arguments.integer("budget", budget)
     count = estimate_tokens if count_tokens is None else count_tokens
-    if not callable(count):
+    if not callable(count) or not isinstance(count("a"), numbers.Real):
         raise InputError("count_tokens must be a function from text to a number of tokens.")
     chosen: list[tuple[Hit, str]] = []
     for hit in hits:
@@ -59,15 +60,17 @@ def quotes(hit: Hit, terms: list[str]) -> Iterator[str]:
     rarity = {stem: 1 / sum(stem in found for found in held) for stem in set().union(*held)}
     worth = [sum(map(rarity.__getitem__, found)) for found in held]
     best = worth.index(max(worth))
+    # If it matched by meaning alone, there is no telling in which part, so all is offered.
+    longest = _LONGEST_QUOTE if worth[best] else len(text)
     first, last = 0, len(spans) - 1
     while True:
         start, stop = spans[first][0], spans[last][1]
-        if stop - start <= _LONGEST_QUOTE:
+        if stop - start <= longest:
             before = "… " if offset + start > 0 else ""
             after = " …" if offset + stop < len(hit.text) else ""
             # One line whatever the text holds, so that no memory passes itself off as several.
             yield " ".join(spoken(hit.speaker, f"{before}{text[start:stop]}{after}").split())
-            if not worth[best]:  # It matched by meaning, and there is no telling in which part.
+            if not worth[best] and stop - start <= _LONGEST_QUOTE:
                 return
         if first == last:
             return
@@ -86,15 +89,17 @@ def _pieces(text: str, start: int, stop: int) -> list[tuple[int, int]]:
 
 
 def _repeats(hit: Hit, earlier: Hit) -> bool:
-    """Whether one says what the other does, give or take a word. A changed word is no repeat."""
-    language = language_of(hit.excerpt)
-    if hit.speaker != earlier.speaker or (
-        language.has("negation", hit.excerpt) != language.has("negation", earlier.excerpt)
-    ):
+    """Whether they differ only in case, articles, punctuation, or a heading such as "Reminder:".
+
+    One other word can be the point, as in "before dinner" and "after dinner", so it is no repeat.
+    """
+    if hit.speaker != earlier.speaker:
         return False
-    new, old = (keywords(each.excerpt, language) for each in (hit, earlier))
-    added, dropped = set(new) - set(old), set(old) - set(new)
-    if [word for word in new if word in old] != [word for word in old if word in new]:
-        return False  # "Ann owes Bo" is not "Bo owes Ann".
-    is_slight = len(added) <= len(new) // 4 and not any(map(str.isdigit, "".join(added)))
-    return not added or (not dropped and is_slight)
+    texts = hit.excerpt, earlier.excerpt
+    (new, bare_new), (old, bare_old) = ((_wording(t), _wording(_HEADING.sub("", t))) for t in texts)
+    return new in (old, bare_old) or bare_new == old
+
+
+def _wording(text: str) -> list[str]:
+    bare = (word.strip(".,;:!\"'()。，！") for word in text.lower().split())
+    return [word for word in bare if word not in ("", "a", "an", "the")]

@@ -40,7 +40,7 @@ def parse(text: object, today: date) -> Query:
     identifiers = identifiers[:_MOST_IDENTIFIERS]
     phrases = [" ".join(terms.words(name)) for name in identifiers]
     named = periods(gist, language, today)[:_MOST_PERIODS]
-    lists = {
+    lists: dict[str, list[Any]] = {
         "terms": list(dict.fromkeys(keywords + phrases)),
         "names": possible_names(gist, keywords, language),
         # GLOB patterns. An identifier holds none of GLOB's own characters.
@@ -48,6 +48,7 @@ def parse(text: object, today: date) -> Query:
         "periods": [each.seconds() for period in named for each in _occurrences(period)],
     }
     bindings: dict[str, Any] = {name: json.dumps(value) for name, value in lists.items()}
+    bindings["term_count"] = len(lists["terms"])
     bindings["asks_when"] = language.has("when", gist)
     bindings["date_share"] = _date_share(gist, language, keywords) if named else 0
     return Query(gist, language, keywords, bindings)

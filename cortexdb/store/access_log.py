@@ -38,12 +38,12 @@ class AccessLog:
                 self._waiting.extend((id, kind, now) for id in ids)
             self.flush()
 
-    def flush(self, *, wait: bool = False) -> None:
+    def flush(self, wait: float = 0) -> None:
         with self._lock:
             if not self._waiting:
                 return
             try:
-                with self._db.writing() if wait else self._db.writing_if_free():
+                with self._db.writing_if_free(wait):
                     write_accesses(self._db, self._waiting)
                 self._waiting.clear()
             except StoreError as error:

@@ -42,12 +42,19 @@ def create_private(path: Path) -> None:
         return
 
 
+def is_unwritable(path: Path) -> bool:
+    """Whether the file is there, but it or its folder is read-only."""
+    return os.access(path, os.F_OK) and not all(os.access(p, os.W_OK) for p in (path, path.parent))
+
+
 def open_arguments(path: Path, *, readonly: bool) -> tuple[str, int]:
     """The name and flags for `apsw.Connection`."""
     if not readonly:
         return str(path), apsw.SQLITE_OPEN_READWRITE
-    # A reader of a WAL file creates -shm beside it. Where it cannot, nobody is writing either.
-    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    # A reader of a WAL file creates -wal and -shm beside it, with the file's permissions. Where it
+    # cannot, or they would be left read-only for good, nobody is writing either.
+    is_locked_down = not os.access(path.parent, os.W_OK) or not path.stat().st_mode & 0o222
+    frozen = is_locked_down and not Path(f"{path}-wal").exists()
     uri = f"{path.as_uri()}?immutable={int(frozen)}"
     return uri, apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
 

@@ -4,6 +4,7 @@ import json
 import os
 import threading
 import time
+import uuid
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -20,7 +21,13 @@ from cortexdb import arguments
 from cortexdb.errors import InputError, StoreError
 from cortexdb.settings import Settings, settings_in
 from cortexdb.store import schema
-from cortexdb.store.connection import configure, create_private, explained, open_arguments
+from cortexdb.store.connection import (
+    configure,
+    create_private,
+    explained,
+    is_unwritable,
+    open_arguments,
+)
 from cortexdb.store.rows import Result, Row
 
 Clock = Callable[[], datetime]
@@ -50,13 +57,12 @@ class Database(APSWDatabase):  # type: ignore[misc]
             raise InputError("clock must be a function that returns a datetime.")
         self.path = path
         self.clock = clock
-        self.readonly = readonly or (os.path.exists(path) and not os.access(path, os.W_OK))  # noqa: PTH110
+        self.readonly = readonly or is_unwritable(path)
         self.overrides = dict(overrides)
         self._wait = overrides.get("lock_timeout", Settings.lock_timeout)
         self._connections: weakref.WeakSet[apsw.Connection] = weakref.WeakSet()
         self._writer = threading.Lock()  # Threads queue here, more fairly than on SQLite's lock.
         self._log_is_held = False
-        self._log_needs_wiping = False
         self._reader: Database | None = None
         self._is_shut = False
 
@@ -141,36 +147,46 @@ class Database(APSWDatabase):  # type: ignore[misc]
         self.checkpoint()
 
     @contextmanager
-    def writing_if_free(self) -> Iterator[None]:
-        """For what may be redone or lost: raise at once if the lock is taken, and never sync."""
-        self.run("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL")
+    def writing_if_free(self, wait: float = 0) -> Iterator[None]:
+        """For what may be redone or lost: raise if the lock stays taken, and never sync."""
+        self.run(f"PRAGMA busy_timeout = {int(wait * 1000)}; PRAGMA synchronous = NORMAL")
         try:
-            with self._transaction(0):
+            with self._transaction(wait):
                 yield
         finally:
             self.run(f"PRAGMA busy_timeout = {int(self._wait * 1000)}; PRAGMA synchronous = FULL")
 
-    def checkpoint(self, *, truncate: bool = False) -> bool:
-        """Copy the log into the .db, and say whether all of it went. Readers can hold it back."""
+    def mark_for_wiping(self) -> None:
+        """Note, in the caller's transaction, that the log may hold purged text.
+
+        The mark is in the file, so whichever process can empty the log first does so.
+        """
+        self.store("wipe_log", uuid.uuid4().hex)
+        self._log_is_held = False
+
+    def checkpoint(self) -> None:
+        """Copy the log into the .db, and empty it if it is marked. Readers can hold this back."""
         if self.readonly:
-            return False
-        # A log that may hold purged text is emptied by the first checkpoint that can do so.
-        self._log_needs_wiping |= truncate
-        wipe = self._log_needs_wiping
-        mode = apsw.SQLITE_CHECKPOINT_TRUNCATE if wipe else apsw.SQLITE_CHECKPOINT_PASSIVE
+            return
+        with suppress(StoreError):  # The commit is safe in the log, whatever happens here.
+            mark = self.run("SELECT value FROM setting WHERE name = 'wipe_log'")
+            if mark and self._checkpoint(apsw.SQLITE_CHECKPOINT_TRUNCATE):
+                with self._transaction(self._wait):
+                    self.run("DELETE FROM setting WHERE name = 'wipe_log' AND value = ?", mark[0])
+            self._checkpoint(apsw.SQLITE_CHECKPOINT_PASSIVE)
+
+    def _checkpoint(self, mode: int) -> bool:
         connection = self._mine()
         # Waiting again for a reader that outlasted the last wait would slow every write.
-        patience = 0 if self._log_is_held and not truncate else _CHECKPOINT_WAIT
+        patience = 0 if self._log_is_held else _CHECKPOINT_WAIT
         deadline = time.monotonic() + patience
         connection.set_busy_timeout(int(patience * 1000))
         try:
             while True:
-                # The commit is safe in the log, so a failure here must not be taken for its own.
                 with suppress(apsw.Error):
                     logged, copied = connection.wal_checkpoint("main", mode)
                     if logged == copied:
                         self._log_is_held = False
-                        self._log_needs_wiping &= not wipe
                         return True
                 if time.monotonic() >= deadline:
                     self._log_is_held = True
@@ -181,7 +197,7 @@ class Database(APSWDatabase):  # type: ignore[misc]
 
     def backup(self, target: Path) -> None:
         """Copy a snapshot to a new file, which appears whole or not at all."""
-        draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        draft = target.parent / f".{target.name}.{os.getpid()}.partial"
         with explained(target):
             if target.exists():
                 raise InputError(f"{target} exists already. Choose a new name for the backup.")

@@ -18,6 +18,13 @@ class Row(tuple[Any, ...]):
     def keys(self) -> tuple[str, ...]:
         return self._names
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _row, (self._names, tuple(self))
+
+
+def _row(names: tuple[str, ...], values: tuple[Any, ...]) -> Row:
+    return row_type(names)(values)
+
 
 @lru_cache(maxsize=256)
 def row_type(names: tuple[str, ...]) -> type[Row]:

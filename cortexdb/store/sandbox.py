@@ -1,10 +1,12 @@
 """Read-only connections for users' own SQL."""
 
+import re
 import time
 from collections.abc import Callable
 from typing import Any
 
 import apsw
+import apsw.ext
 
 from cortexdb import arguments
 from cortexdb.errors import InputError
@@ -13,6 +15,7 @@ from cortexdb.store.database import Bindings, Database
 from cortexdb.store.rows import Result, Row
 
 _MAX_VALUE_BYTES = 64 * 1024 * 1024
+_COMMENTS = re.compile(r"--[^\n]*|/\*.*?\*/|[\s;]+", re.DOTALL)
 _READING = {
     apsw.SQLITE_SELECT,
     apsw.SQLITE_READ,
@@ -72,6 +75,10 @@ class SandboxConnection(apsw.Connection):
         self.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
         with explained(self._db.path):
             try:
+                if _COMMENTS.sub(
+                    "", apsw.ext.query_info(self, sql, bindings).query_remaining or ""
+                ):
+                    raise InputError("That is more than one statement. Give them one at a time.")
                 return Result(self, sql, bindings).rows
             except apsw.InterruptError:
                 raise InputError(

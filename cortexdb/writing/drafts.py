@@ -6,6 +6,7 @@ import json
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from cortexdb import arguments
@@ -108,12 +109,17 @@ def draft_all(default_namespace: str, now: float, items: object) -> list[Draft]:
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise InputError("items must be a list of strings or mappings. For one, use remember.")
     drafts = []
+    project = cache(lambda: resolve_namespace("auto"))  # Runs git.
     for position, item in enumerate(items):
         given = item if isinstance(item, Mapping) else {"text": item}
         try:
             for key in given:
                 arguments.choice("A key", key, _ITEM_KEYS)
-            drafts.append(draft(default_namespace, now, **{"text": None, **given}))
+            if "text" not in given:
+                raise InputError("It has no text. Give one under the key 'text'.")
+            if given.get("namespace") == "auto":
+                given = {**given, "namespace": project()}
+            drafts.append(draft(default_namespace, now, **given))
         except InputError as error:
             raise ItemError(position, str(error)) from None
     return drafts

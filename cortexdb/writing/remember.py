@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 
 from cortexdb.encoders.models import Models
+from cortexdb.errors import ModelError, StoreError
 from cortexdb.records import Memory
 from cortexdb.store import memories
 from cortexdb.store.access_log import write_accesses
@@ -21,7 +22,14 @@ _BATCH_CHUNKS = 256
 def remember_all(db: Database, models: Models, drafts: list[Draft]) -> list[Memory]:
     """One memory a draft, in order."""
     db.require_writable()
-    stored = [memory for batch in _batches(drafts) for memory in _write(db, models, batch)]
+    stored: list[Memory] = []
+    try:
+        for batch in _batches(drafts):
+            stored += _write(db, models, batch)
+    except (ModelError, StoreError) as error:
+        if not stored:
+            raise
+        raise type(error)(f"{error} The first {len(stored):,} items are stored.") from error
     fill_some(db, models)
     return stored
 

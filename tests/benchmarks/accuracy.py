@@ -77,7 +77,7 @@ def conversations(data, model, held_out):
 
 
 def crowded(data, model, held_out):
-    """LoCoMo, with each conversation among 100,000 other utterances spread over the same two years."""
+    """LoCoMo, with each conversation among 100,000 other utterances of the same two years."""
     scores, rng = Scores(), random.Random(0)
     lines, corpus_list = corpora.utterances(data / "utterances", 100_000), list(chats(data))
     end = max(corpus.now for corpus in corpus_list)

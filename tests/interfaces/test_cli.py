@@ -65,6 +65,7 @@ def test_the_shell_runs_statements_and_survives_mistakes(cli):
         "memories" in result.stdout and "FRANKFURT" in result.stdout and "99" not in result.stdout
     )
     assert as_json(cli, "sql", "SELECT 1 AS a, ? AS a", "x") == [{"a": 1, "a:2": "x"}]
+    assert as_json(cli, "sql", "SELECT ? AS n, ? AS t", 2, "007") == [{"n": 2, "t": "007"}]
 
 
 def test_stored_text_is_neither_markup_nor_control_codes(cli):

@@ -67,12 +67,14 @@ def test_purge_erases_all_or_none_and_ids_are_not_reused(cortex):
     assert cortex.remember("A fact").id == memory.id + 1
 
 
-def test_a_reader_delays_erasure_with_a_warning(cortex, path):
-    secret = cortex.remember("xylophonist")
+def test_a_reader_delays_erasure_with_a_warning(cortex, open_cortex, path):
+    server = open_cortex()
+    secret = cortex.remember("xylophonist", namespace="xylophonists")
     reader = apsw.Connection(str(path))
     reader.execute("BEGIN; SELECT * FROM node").fetchall()
     with pytest.warns(CortexWarning, match="pending"):
-        cortex.purge(secret.id)
+        cortex.purge(secret.id, namespace="*")
+    cortex.close()
     reader.execute("COMMIT")
-    cortex.remember("Next")
+    server.remember("Next")
     assert b"xylophon" not in stored_bytes(path)

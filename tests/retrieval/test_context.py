@@ -51,7 +51,15 @@ def test_near_repeats_are_dropped_and_differences_kept(lenient, second, lines):
 
 
 @pytest.mark.parametrize(
-    "pair", [("Guests can comment", "Guests cannot comment"), ("Ann owes Bo", "Bo owes Ann")]
+    "pair",
+    [
+        ("Ann owes Bo", "Bo owes Ann"),
+        ("Take it before dinner", "Take it after dinner"),
+        ("I like C++", "I like C#"),
+        ("Cold: -18", "Cold: 18"),
+        ("Keys rotate", "Keys rotate monthly"),
+        ("Test: port 80", "Live: port 80"),
+    ],
 )
 def test_opposites_are_no_repeats(lenient, pair):
     lenient.remember_many(pair)
@@ -63,6 +71,17 @@ def test_the_matching_part_of_a_long_memory_is_quoted(lenient, filler):
     lenient.remember(f"{filler * 300}The safe's code is 7391. {filler * 300}")
     line = lenient.context("safe code", budget=60)
     assert "7391" in line and line.count("…") == 2
+
+
+def test_a_match_by_meaning_is_not_cut_before_its_answer(lenient):
+    lenient.remember("The garden needs water. " * 40 + "My car is red.")
+    assert lenient.context("automobile").endswith("My car is red.")
+
+
+def test_keywords_alone_tell_relevant_from_unrelated(keywords_only):
+    keywords_only.remember_many(["The door code is 4711.", "The cat is called Tom."])
+    assert keywords_only.context("door code").endswith("certain] The door code is 4711.")
+    assert keywords_only.context("Who painted the Mona Lisa?") == ""
 
 
 def test_it_never_exceeds_its_budget(lenient):
@@ -92,7 +111,9 @@ def test_the_estimate_is_no_lower_than_a_real_tokenizers_count(text):
     assert estimate_tokens(text) >= len(tokens)
 
 
-@pytest.mark.parametrize("bad", [{"budget": -1}, {"budget": 1.5}, {"count_tokens": 3}])
+@pytest.mark.parametrize(
+    "bad", [{"budget": -1}, {"budget": 1.5}, {"count_tokens": 3}, {"count_tokens": str.split}]
+)
 def test_bad_arguments_are_named(cortex, bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         cortex.context("car", **bad)

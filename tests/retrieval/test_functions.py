@@ -62,6 +62,7 @@ def test_activation_at_reads_the_past_and_the_future(cortex, clock):
         "SELECT load_extension('{other}')",
         "SELECT zeroblob(1e9)",
         "SELEKT",
+        "SELECT 1; SELECT 2, 3",
         "SELECT ?",
         "SELECT :missing",
         "SELECT * FROM recall('')",

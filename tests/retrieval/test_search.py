@@ -138,3 +138,10 @@ def test_metadata_values_match_by_json_type(cortex):
     stored = cortex.remember_many({"text": "x", "metadata": {'k"$.': value}} for value in values)
     found = [ids(cortex.recall("x", metadata={'k"$.': value})) for value in [*values, 1.0]]
     assert found == [[memory.id] for memory in [*stored, stored[0]]]
+
+
+def test_another_namespaces_words_take_no_term_from_a_long_prompt(keywords_only):
+    rare = " ".join(f"rare{n}" for n in range(70))
+    keywords_only.remember(rare, namespace="other")
+    ours = keywords_only.remember_many(["kubernetes one", "kubernetes two"])
+    assert sorted(ids(keywords_only.recall(f"{rare} kubernetes"))) == ids(ours)

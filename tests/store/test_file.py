@@ -186,3 +186,12 @@ def test_a_read_only_store_searches_and_changes_nothing(open_cortex, path):
         reader.remember("Another")
     reader.close()
     assert path.read_bytes() == before
+
+
+def test_reading_a_write_protected_file_leaves_nothing_beside_it(open_cortex, path):
+    with open_cortex() as writer:
+        writer.remember("A fact")
+    path.chmod(0o444)
+    with open_cortex(readonly=True) as reader:
+        assert texts(reader.recall("fact")) == ["A fact"]
+    assert list(path.parent.iterdir()) == [path]

@@ -66,3 +66,11 @@ def test_reindexing_to_a_broken_model_keeps_the_old_vectors(cortex):
     with pytest.raises(ModelError):
         cortex.reindex(broken)
     assert (cortex.stats().model, cortex.stats().chunks_without_vector) == ("words", 0)
+
+
+def test_a_failure_in_a_later_batch_says_what_is_stored(cortex, embedder):
+    embed = embedder.embed_query
+    embedder.embed_query = lambda text: embed(text) * (text != "bad")
+    with pytest.raises(ModelError, match=r"first \d+ items are stored") as failure:
+        cortex.remember_many([*map(str, range(300)), "bad"])
+    assert f"first {cortex.stats().memories} items" in str(failure.value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -70,7 +71,8 @@ def recall(
 ) -> Hits | dict[str, str]:
     """Find the memories that best answer QUERY."""
     if as_sql:
-        return {"sql": f"{cortex.recall_sql(**options).rstrip()};"}
+        # The blank line keeps the opening comment from being taken for an option by `sql`.
+        return {"sql": f"\n{cortex.recall_sql(**options).rstrip()};"}
     hits = cortex.recall(rerank=rerank, strengthen=strengthen, **options)
     if not hits:
         explain_emptiness(cortex)
@@ -82,6 +84,7 @@ def _show_context(result: dict[str, str]) -> None:
 
 
 @verb(_show_context)
+@click.option("--limit", default=20, show_default=True, help="The most hits to consider.")
 @click.option("--budget", default=500, show_default=True, help="The most tokens to print.")
 @_search_options
 def context(cortex: Cortex, **options: Any) -> dict[str, str]:
@@ -98,7 +101,7 @@ def context(cortex: Cortex, **options: Any) -> dict[str, str]:
 def sql(cortex: Cortex, query: str | None, params: tuple[str, ...]) -> list[dict[str, Any]]:
     """Run a read-only QUERY, with PARAMS for its ?s. Without one, open a shell."""
     if query is not None:
-        return [_named(row) for row in cortex.sql(query, params)]
+        return [_named(row) for row in cortex.sql(query, list(map(_typed, params)))]
     as_json = click.get_current_context().params["as_json"]
     failed = False
     for statement, bindings in _statements():
@@ -109,6 +112,13 @@ def sql(cortex: Cortex, query: str | None, params: tuple[str, ...]) -> list[dict
             note(f"Error: {error}")
             failed = True
     raise click.exceptions.Exit(int(failed and not sys.stdin.isatty()))
+
+
+def _typed(word: str) -> str | int | float:
+    """A parameter that is written as a plain number is one."""
+    if not re.fullmatch(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?", word):
+        return word
+    return float(word) if "." in word else int(word)
 
 
 def _named(row: Any) -> dict[str, Any]:
