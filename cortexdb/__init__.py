@@ -14,7 +14,25 @@ from cortexdb.errors import (
     NotFoundError,
     StoreError,
 )
-from cortexdb.records import Check, Hit, Inspection, Memory, Stats
+from cortexdb.records import (
+    Activated,
+    Check,
+    Claim,
+    Concept,
+    Conflict,
+    Entity,
+    Evidence,
+    Hit,
+    Inspection,
+    Memory,
+    Namespace,
+    Relation,
+    Remembered,
+    Stats,
+    Summary,
+    Verification,
+    Workspace,
+)
 
 if TYPE_CHECKING:
     from cortexdb.cortex import Cortex, connect
@@ -24,20 +42,32 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Activated",
     "Check",
+    "Claim",
+    "Concept",
+    "Conflict",
     "Cortex",
     "CortexError",
     "CortexWarning",
     "Embedder",
+    "Entity",
+    "Evidence",
     "Hit",
     "Hits",
     "InputError",
     "Inspection",
     "Memory",
     "ModelError",
+    "Namespace",
     "NotFoundError",
+    "Relation",
+    "Remembered",
     "Stats",
     "StoreError",
+    "Summary",
+    "Verification",
+    "Workspace",
     "connect",
     "forget",
     "get_context",

@@ -14,7 +14,12 @@ When = datetime | date | str
 
 # Where a memory came from, and the confidence that it has unless one is given.
 ORIGINS = {"code": 0.95, "user": 0.8, "observation": 0.7, "memory": 0.6, "inference": 0.5}
-KINDS = ("note",)
+KINDS = (
+    *("note", "qa", "decision_made", "problem_solved"),
+    *("code_change", "requirement_added", "concept_defined"),
+)
+ROLES = ("primary", "related", "dependency", "shared")
+RESOLUTIONS = ("newer", "older", "both")
 MEMORY_TYPES = ("episodic", "semantic")
 
 MAX_TEXT_BYTES = 1024 * 1024
@@ -130,6 +135,14 @@ def json_object(name: str, value: object) -> str:
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold only JSON values: {error}.") from None
     return text(name, encoded, MAX_METADATA_BYTES)
+
+
+def fields(value: object) -> dict[str, str]:
+    """Named fields in their order. One that is None or blank is left out."""
+    json_object("fields", value)
+    given = value.items() if isinstance(value, Mapping) else ()
+    filled = ((name, v) for name, v in given if v is not None and str(v).strip())
+    return {label("A field's name", name): text(f"The field {name!r}", v) for name, v in filled}
 
 
 def _check_shape(name: str, value: object) -> None:

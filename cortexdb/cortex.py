@@ -4,6 +4,7 @@ import os
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -12,13 +13,27 @@ from cortexdb import arguments
 from cortexdb.arguments import When
 from cortexdb.encoders.models import Models
 from cortexdb.encoders.sources import ModelArgument
+from cortexdb.knowledge import conflicts
+from cortexdb.knowledge.graph import Graph
 from cortexdb.lifecycle import health, marks, purge
-from cortexdb.records import Check, Inspection, Memory, Stats
+from cortexdb.lifecycle.spaces import Namespaces, Workspaces
+from cortexdb.reasoning.verify import verify
+from cortexdb.records import (
+    Check,
+    Conflict,
+    Inspection,
+    Memory,
+    Remembered,
+    Stats,
+    Summary,
+    Verification,
+)
 from cortexdb.retrieval import functions, reading, recall
 from cortexdb.retrieval.context import TokenCounter
 from cortexdb.retrieval.filters import FilterArguments, filters
 from cortexdb.retrieval.hits import Hits
 from cortexdb.retrieval.search import Search, prepare
+from cortexdb.retrieval.summary import brief, summarise
 from cortexdb.settings import checked_settings, resolve_namespace, resolve_path
 from cortexdb.store.access_log import AccessLog
 from cortexdb.store.database import Clock, Database
@@ -26,7 +41,7 @@ from cortexdb.store.embedding import card_of
 from cortexdb.store.models import Tables, bind_tables
 from cortexdb.store.rows import Row
 from cortexdb.store.sandbox import SandboxConnection
-from cortexdb.writing import vectors
+from cortexdb.writing import vectors, versions
 from cortexdb.writing.drafts import draft, draft_all
 from cortexdb.writing.remember import remember_all
 
@@ -62,6 +77,9 @@ class Cortex:
             overrides=checked_settings(settings),
         )
         self._log = AccessLog(self._db)
+        self.graph = Graph(self._db, self.namespace)
+        self.namespaces = Namespaces(self._db)
+        self.workspaces = Workspaces(self._db)
         # Also runs when the object is dropped or the program ends.
         self._finish = weakref.finalize(self, _close, self._db, self._log)
         try:
@@ -74,24 +92,27 @@ class Cortex:
 
     def remember(
         self,
-        text: str,
+        text: str | None = None,
         *,
         origin: str = "user",
         confidence: float | None = None,
         kind: str = "note",
+        fields: Mapping[str, str | None] | None = None,
         memory_type: str | None = None,
         speaker: str | None = None,
         conversation: str | None = None,
         at: When | None = None,
         tags: Iterable[str] | None = None,
         metadata: Mapping[str, Any] | None = None,
+        key: str | None = None,
         namespace: str | None = None,
-    ) -> Memory:
+    ) -> Remembered:
         """Store `text` as given. When this returns, the memory is on disk.
 
         `origin` is code, user, observation, memory or inference, and sets the default
         `confidence`. `at` is when it happened: now, by default. An exact repeat outside a
-        conversation returns the earlier memory, and counts as a use of it.
+        conversation returns the earlier memory, and counts as a use of it. A `key` supersedes the
+        earlier memory with that key. `fields` are searched too, and can stand in for `text`.
         """
         new = draft(
             self.namespace,
@@ -100,6 +121,8 @@ class Cortex:
             origin=origin,
             confidence=confidence,
             kind=kind,
+            fields=fields,
+            key=key,
             memory_type=memory_type,
             speaker=speaker,
             conversation=conversation,
@@ -110,7 +133,7 @@ class Cortex:
         )
         return remember_all(self._db, self._models, [new])[0]
 
-    def remember_many(self, items: Iterable[str | Mapping[str, Any]]) -> list[Memory]:
+    def remember_many(self, items: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
         """Store strings, or mappings of `remember`'s arguments. One bad item stores none."""
         drafts = draft_all(self.namespace, self._db.now(), items)
         return remember_all(self._db, self._models, drafts)
@@ -121,6 +144,7 @@ class Cortex:
         *,
         limit: int = 5,
         namespace: str | None = None,
+        workspace: str | None = None,
         conversation: str | None = None,
         kind: str | None = None,
         memory_type: str | None = None,
@@ -128,8 +152,10 @@ class Cortex:
         metadata: Mapping[str, Any] | None = None,
         since: When | None = None,
         until: When | None = None,
+        as_of: When | None = None,
         recency_bias: float = 0,
         rerank: bool = False,
+        graph: bool = False,
         strengthen: bool = True,
     ) -> Hits:
         """The memories that best answer `query`, best first.
@@ -137,7 +163,8 @@ class Cortex:
         The filters are `conversation`, `kind`, `memory_type`, `tags` (all of them), `metadata`
         (equal values), `since` and `until` (inclusive). `namespace="*"` searches every namespace.
         `recency_bias` multiplies each match by e^(-bias × days / 365). `rerank` blends in a
-        cross-encoder, which is slower. `strengthen=False` logs no access.
+        cross-encoder, which is slower. `strengthen=False` logs no access. `as_of` answers as of a
+        past time. `graph` adds each hit's entities, and the paths that link them to the query.
         """
         strengthen = arguments.flag("strengthen", strengthen)
         where = FilterArguments(
@@ -148,9 +175,17 @@ class Cortex:
             metadata=metadata,
             since=since,
             until=until,
+            as_of=as_of,
+            workspace=workspace,
         )
         search = self._search(query, namespace, recency_bias, where)
-        hits = recall.recall(self._db, search, limit, rerank=arguments.flag("rerank", rerank))
+        hits = recall.recall(
+            self._db,
+            search,
+            limit,
+            rerank=arguments.flag("rerank", rerank),
+            graph=arguments.flag("graph", graph),
+        )
         if strengthen:
             self._log.record("recall", [hit.id for hit in hits])
         return hits
@@ -196,7 +231,7 @@ class Cortex:
         return memory
 
     def inspect(self, id: int, *, namespace: str | None = None) -> Inspection:
-        """One memory, even a forgotten one, with its activation and accesses. This is no use."""
+        """One memory, even a forgotten one, with all that is known of it. This is no use."""
         self._log.flush()
         return reading.inspect(self._db, id, self._space(namespace))
 
@@ -216,6 +251,62 @@ class Cortex:
         """
         wanted = filters(self._db, self._space(namespace), where)
         return reading.page(self._db, wanted, limit, offset, forgotten)
+
+    def revise(
+        self, id: int, text: str | None = None, *, namespace: str | None = None, **changes: Any
+    ) -> Remembered:
+        """Supersede a memory with a new version, which is returned.
+
+        It keeps the old one's kind, speaker, tags and the like, unless `changes`, which are
+        `remember`'s options, say otherwise.
+        """
+        old_id, given = versions.revision_of(self._db, id, self._space(namespace), changes)
+        [new] = draft_all(self.namespace, self._db.now(), [given | {"text": text}], numbered=False)
+        return remember_all(self._db, self._models, [replace(new, revises=old_id)])[0]
+
+    def history(self, id: int, *, namespace: str | None = None) -> list[Memory]:
+        """Every version of a memory, the oldest first."""
+        return reading.history(self._db, id, self._space(namespace))
+
+    def conflicts(
+        self, *, resolved: bool = False, limit: int = 100, namespace: str | None = None
+    ) -> list[Conflict]:
+        """The open conflicts, the latest first; with `resolved`, the settled ones too."""
+        return conflicts.listed(self._db, self._space(namespace), resolved, limit)
+
+    def resolve(
+        self, conflict: Conflict | int, keep: str | None = "newer", *, namespace: str | None = None
+    ) -> Conflict:
+        """Keep the `newer`, the `older` or `both`. One that is not kept is superseded.
+
+        `keep=None` undoes the resolution.
+        """
+        return conflicts.resolve(self._db, conflict, keep, self._space(namespace))
+
+    def verify(self, claim: str, **options: Any) -> Verification:
+        """Whether memory supports or contradicts an English claim. Options are `recall`'s.
+
+        The judge is a further model, which is fetched on first use.
+        """
+        return verify(claim, self.recall(claim, **{"strengthen": False, **options}))
+
+    def summary(
+        self,
+        include: Iterable[str] | None = None,
+        *,
+        limit: int = 10,
+        namespace: str | None = None,
+        workspace: str | None = None,
+    ) -> Summary:
+        """The latest `decisions`, open `questions` and `insights`, and the key `entities`."""
+        wanted = filters(self._db, self._space(namespace), {"workspace": workspace})
+        return summarise(self._db, wanted, include, limit)
+
+    def brief(
+        self, budget: int = 500, *, count_tokens: TokenCounter | None = None, **options: Any
+    ) -> str:
+        """`summary` as text for the start of a prompt, in at most `budget` tokens."""
+        return brief(self.summary(**options), budget, count_tokens)
 
     def forget(self, id: int, *, force: bool = False, namespace: str | None = None) -> Memory:
         """Hide a memory until it is restored. A protected one needs `force`."""
@@ -273,7 +364,7 @@ class Cortex:
 
     @cached_property
     def tables(self) -> Tables:
-        """Read-only peewee models of the whole file: `namespace`, `node` and `access`."""
+        """Read-only peewee models of the whole file: `node`, `claim`, `edge` and others."""
         return bind_tables(self._db.reader())
 
     def close(self) -> None:

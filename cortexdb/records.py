@@ -5,14 +5,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-Status = Literal["active", "forgotten"]
+Status = Literal["active", "superseded", "forgotten"]
+Verdict = Literal["supported", "contradicted", "unknown"]
 
 _LABELS = ((0.8, "certain"), (0.6, "likely"), (0.4, "possible"), (0.0, "uncertain"))
 
 
 @dataclass(frozen=True)
 class Memory:
-    """One stored text. `at` is when it happened, and `created_at` when it was stored."""
+    """One stored text. `at` is when it happened, and `created_at` when it was stored.
+
+    A superseded memory held until `valid_until`. `outdated_by` is the id of a memory that
+    conflicts with this one and is taken to be right.
+    """
 
     id: int
     uid: str
@@ -30,11 +35,91 @@ class Memory:
     metadata: Mapping[str, Any] = field(hash=False)
     status: Status
     protected: bool
+    fields: Mapping[str, str] = field(hash=False)
+    key: str | None
+    valid_until: datetime | None
+    outdated_by: int | None
 
     @property
     def label(self) -> str:
         """The confidence in a word: certain, likely, possible or uncertain."""
         return next(word for floor, word in _LABELS if self.confidence >= floor)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a sentence says. `polarity` is False if it is denied; `qualifier` narrows it."""
+
+    subject: str
+    predicate: str
+    object: str
+    polarity: bool
+    qualifier: str | None
+    valid_from: datetime
+    valid_until: datetime | None
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    type: str
+
+
+@dataclass(frozen=True)
+class Concept(Entity):
+    """An entity in the graph, with every name that it goes by and how many memories mention it."""
+
+    aliases: tuple[str, ...]
+    mentions: int
+    importance: float
+
+
+@dataclass(frozen=True)
+class Activated(Entity):
+    """An entity that spreading activation reached, in `depth` steps at the fewest."""
+
+    activation: float
+    depth: int
+
+
+@dataclass(frozen=True)
+class Relation:
+    """An edge of the graph. `memory_id` is None if it was added by hand."""
+
+    source: str
+    relation: str
+    target: str
+    weight: float
+    memory_id: int | None
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Two memories that cannot both be true. `resolution` says which is kept, once settled."""
+
+    id: int
+    older: Memory
+    newer: Memory
+    reason: str
+    resolution: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Remembered(Memory):
+    """A memory with what was read from it and its open conflicts. It equals the bare memory."""
+
+    claims: tuple[Claim, ...]
+    entities: tuple[Entity, ...]
+    topics: tuple[str, ...]
+    conflicts: tuple[Conflict, ...]
+
+    def __eq__(self, other: object) -> bool:
+        names = Memory.__dataclass_fields__
+        return isinstance(other, Memory) and all(
+            getattr(self, n) == getattr(other, n) for n in names
+        )
+
+    __hash__ = Memory.__hash__
 
 
 @dataclass(frozen=True)
@@ -49,6 +134,9 @@ class Hit(Memory):
     relevance: float
     signals: Mapping[str, float] = field(hash=False)
     excerpt: str
+    # Filled in on request: its entities, and chains of relations to them from the query's.
+    entities: tuple[Entity, ...] = ()
+    paths: tuple[tuple[Relation, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,13 +149,56 @@ class Access:
 
 
 @dataclass(frozen=True)
-class Inspection(Memory):
+class Inspection(Remembered):
     """A memory with what the file knows about it. A forgotten one has no activation."""
 
     base_level: float | None
     activation: float | None
     accesses: tuple[Access, ...]
     chunks: int
+    history: tuple[Memory, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A memory's id and words, what they say of a claim, and how sure the judge is of that."""
+
+    id: int
+    text: str
+    verdict: Verdict
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Verification:
+    verdict: Verdict
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The latest of each section first. `questions` are those without an answer."""
+
+    decisions: tuple[Memory, ...]
+    questions: tuple[Memory, ...]
+    insights: tuple[Memory, ...]
+    entities: tuple[Concept, ...]
+
+
+@dataclass(frozen=True)
+class Namespace:
+    name: str
+    description: str | None
+    memories: int
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`namespaces` gives each member's role."""
+
+    name: str
+    description: str | None
+    namespaces: Mapping[str, str] = field(hash=False)
 
 
 @dataclass(frozen=True)

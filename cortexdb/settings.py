@@ -65,6 +65,14 @@ def resolve_namespace(name: object) -> str:
     return _project_namespace() if name == "auto" else arguments.label("namespace", name)
 
 
+def single_namespace(name: object, default: str) -> str:
+    """`name`, else `default`, for a call that cannot span namespaces."""
+    chosen = default if name is None else resolve_namespace(name)
+    if chosen == EVERY_NAMESPACE:
+        raise InputError("This needs one namespace, not '*'. Name it.")
+    return chosen
+
+
 def _project_namespace() -> str:
     """Known by remote or first commit, so that every clone and worktree of it agrees."""
     remotes = _git("remote").split()

@@ -1,4 +1,4 @@
--- Memories, their search indexes and their access log.
+-- Memories, their versions and conflicts, their search indexes and their access log.
 --
 -- Everything here must stay readable by a stock SQLite 3.40 with no extension. Tables keep times
 -- as Unix seconds. The views, which are the documented contract, give ISO 8601 text in UTC.
@@ -9,15 +9,33 @@ CREATE TABLE setting (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE namespace (
-    id     INTEGER PRIMARY KEY,
-    name   TEXT NOT NULL UNIQUE,
-    chunks INTEGER NOT NULL DEFAULT 0  -- kept by triggers, so that no search has to count
+    id          INTEGER PRIMARY KEY,
+    name        TEXT NOT NULL UNIQUE,
+    description TEXT,
+    chunks      INTEGER NOT NULL DEFAULT 0  -- kept by triggers, so that no search has to count
 ) STRICT;
+
+CREATE TABLE workspace (
+    id          INTEGER PRIMARY KEY,
+    name        TEXT NOT NULL UNIQUE,
+    description TEXT
+) STRICT;
+
+CREATE TABLE member (
+    workspace_id INTEGER NOT NULL REFERENCES workspace ON DELETE CASCADE,
+    namespace_id INTEGER NOT NULL REFERENCES namespace ON DELETE CASCADE,
+    role         TEXT NOT NULL,
+    PRIMARY KEY (workspace_id, namespace_id)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE node (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,
     namespace_id  INTEGER NOT NULL REFERENCES namespace,
+    -- Three marks that are set and cleared apart, so that undoing one never undoes another.
     forgotten_at  REAL,
+    superseded_at REAL,              -- by its next version
+    overruled_at  REAL,              -- by the resolution of a conflict
+    valid_until   REAL AS (coalesce(min(superseded_at, overruled_at), superseded_at, overruled_at)),
     at            REAL NOT NULL,
     conversation  TEXT,
     turn          INTEGER,           -- its place in the conversation, from 0
@@ -37,11 +55,17 @@ CREATE TABLE node (
     memory_type   TEXT NOT NULL,
     origin        TEXT NOT NULL,
     speaker       TEXT,
+    key           TEXT,
+    chain         INTEGER,           -- shared by the versions of one fact
     uid           TEXT NOT NULL UNIQUE,
     -- Long values come last, so that a filter never reads an overflow page.
     tags          TEXT NOT NULL,     -- a JSON array
     metadata      TEXT NOT NULL,     -- a JSON object
-    text          TEXT NOT NULL
+    topics        TEXT NOT NULL,     -- a JSON array
+    fields        TEXT NOT NULL,     -- a JSON object
+    appendix      TEXT NOT NULL,     -- those fields that the text lacks, written out
+    text          TEXT NOT NULL,
+    body          TEXT AS (text || appendix)  -- what its chunks are spans of
 ) STRICT;
 
 CREATE INDEX node_by_time ON node (namespace_id, at);
@@ -50,6 +74,21 @@ CREATE INDEX node_by_digest ON node (namespace_id, digest);
 CREATE INDEX node_by_turn ON node (namespace_id, conversation, turn) WHERE conversation IS NOT NULL;
 CREATE INDEX node_by_speaker ON node (namespace_id, speaker_key, at) WHERE speaker_key IS NOT NULL;
 CREATE INDEX node_by_period ON node (namespace_id, about_from) WHERE about_from IS NOT NULL;
+CREATE INDEX node_by_key ON node (namespace_id, key, at) WHERE key IS NOT NULL;
+CREATE INDEX node_by_chain ON node (chain) WHERE chain IS NOT NULL;
+CREATE INDEX node_with_structure ON node (namespace_id, at) WHERE kind <> 'note';
+
+-- Two memories that cannot both be true. The loser is the older, unless the newer is an inference.
+CREATE TABLE conflict (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    loser_id   INTEGER NOT NULL REFERENCES node ON DELETE CASCADE,
+    winner_id  INTEGER NOT NULL REFERENCES node ON DELETE CASCADE,
+    reason     TEXT NOT NULL,
+    resolution TEXT,  -- which is kept: older, newer or both
+    UNIQUE (loser_id, winner_id)
+) STRICT;
+
+CREATE INDEX conflict_by_winner ON conflict (winner_id);
 
 CREATE TABLE tag (
     name    TEXT NOT NULL,
@@ -82,7 +121,7 @@ CREATE TRIGGER chunk_removed AFTER DELETE ON chunk BEGIN
 END;
 
 CREATE VIEW chunk_terms AS
-SELECT chunk.id, coalesce(chunk.terms, substr(node.text, chunk.start + 1, chunk.length)) AS text
+SELECT chunk.id, coalesce(chunk.terms, substr(node.body, chunk.start + 1, chunk.length)) AS text
 FROM chunk JOIN node ON node.id = chunk.id / 4096;
 
 CREATE VIRTUAL TABLE chunk_fts USING fts5(
@@ -132,18 +171,47 @@ CREATE TRIGGER access_folded AFTER INSERT ON access WHEN new.number > 16 BEGIN
     WHERE id = new.node_id;
 END;
 
+-- Each way in which a memory is outdated: by an open conflict, with a rival that still counts.
+CREATE VIEW outdating AS
+SELECT loser_id, winner_id, winner.at FROM conflict JOIN node AS winner ON winner.id = winner_id
+WHERE resolution IS NULL AND winner.forgotten_at IS NULL
+  AND coalesce(winner.overruled_at > winner.at, 1);
+
+-- The memories that are neither forgotten, superseded nor outdated.
+CREATE VIEW standing AS
+SELECT id FROM node WHERE forgotten_at IS NULL AND valid_until IS NULL
+  AND NOT EXISTS (SELECT 1 FROM outdating WHERE loser_id = node.id);
+
+CREATE VIEW conflict_record AS
+SELECT conflict.*, loser.namespace_id,
+       iif((loser.at, loser.id) < (winner.at, winner.id), loser.id, winner.id) AS older_id,
+       iif((loser.at, loser.id) < (winner.at, winner.id), winner.id, loser.id) AS newer_id,
+       loser.forgotten_at IS NULL AND winner.forgotten_at IS NULL AS is_visible,
+       resolution IS NULL AND loser.valid_until IS NULL
+           AND coalesce(winner.overruled_at > winner.at, 1) AS is_open
+FROM conflict JOIN node AS loser ON loser.id = loser_id JOIN node AS winner ON winner.id = winner_id;
+
+CREATE VIEW conflicts AS
+SELECT conflict_record.id, name AS namespace, older_id, newer_id, reason, resolution, is_open
+FROM conflict_record JOIN namespace ON namespace.id = namespace_id WHERE is_visible;
+
 -- Every memory with its status, forgotten ones too, and with times as numbers.
 CREATE VIEW node_record AS
 SELECT node.id, uid, namespace.name AS namespace, text, origin, confidence, kind, memory_type,
        speaker, conversation, at, created_at, tags, metadata,
-       iif(forgotten_at IS NULL, 'active', 'forgotten') AS status, protected
+       CASE WHEN forgotten_at IS NOT NULL THEN 'forgotten'
+            WHEN valid_until IS NOT NULL THEN 'superseded' ELSE 'active' END AS status,
+       protected, fields, key, valid_until,
+       (SELECT winner_id FROM outdating WHERE loser_id = node.id
+        ORDER BY outdating.at DESC, winner_id DESC) AS outdated_by
 FROM node JOIN namespace ON namespace.id = node.namespace_id;
 
 CREATE VIEW memories AS
 SELECT id, uid, namespace, text, origin, confidence, kind, memory_type, speaker, conversation,
        strftime('%Y-%m-%dT%H:%M:%SZ', at, 'unixepoch') AS at,
        strftime('%Y-%m-%dT%H:%M:%SZ', created_at, 'unixepoch') AS created_at,
-       tags, metadata, status, protected
+       tags, metadata, status, protected, fields, key,
+       strftime('%Y-%m-%dT%H:%M:%SZ', valid_until, 'unixepoch') AS valid_until, outdated_by
 FROM node_record WHERE status <> 'forgotten';
 
 -- ACT-R's base level, ln Σ weight × age^-d, over a memory's creation and accesses. Ages are in

@@ -2,11 +2,12 @@
 -- In: a value for each column.
 INSERT INTO node (
     namespace_id, uid, text, digest, origin, confidence, kind, memory_type, speaker, speaker_key,
-    conversation, at, created_at, tags, metadata, cues, about_from, about_until, turn
+    conversation, at, created_at, tags, metadata, cues, about_from, about_until,
+    key, fields, appendix, topics, turn
 ) VALUES (
     :namespace_id, :uid, :text, :digest, :origin, :confidence, :kind, :memory_type, :speaker,
     :speaker_key, :conversation, :at, :created_at, :tags, :metadata, :cues, :about_from,
-    :about_until,
+    :about_until, :key, :fields, :appendix, :topics,
     iif(:conversation IS NULL, NULL, coalesce((
         SELECT max(turn) + 1 FROM node
         WHERE namespace_id = :namespace_id AND conversation = :conversation

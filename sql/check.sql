@@ -1,7 +1,7 @@
 -- Faults that SQLite's own integrity check cannot see.
 -- In: :dimensions, those of the file's model. Out: each kind of fault, and how often it occurs.
 SELECT 'memories whose chunks do not cover their text' AS fault, count(*) AS occurrences FROM node
-WHERE length(text) <> (SELECT total(length) FROM chunk WHERE id BETWEEN node.id * 4096 AND node.id * 4096 + 4095)
+WHERE length(body) <> (SELECT total(length) FROM chunk WHERE id BETWEEN node.id * 4096 AND node.id * 4096 + 4095)
 UNION ALL
 SELECT 'chunks without a memory', count(*) FROM chunk WHERE id / 4096 NOT IN (SELECT id FROM node)
 UNION ALL

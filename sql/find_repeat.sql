@@ -1,9 +1,11 @@
--- The standing memory that a new one repeats exactly, outside any conversation.
+-- The standing memory that a new one repeats exactly: under its key, or outside any conversation.
 -- In: :namespace_id, :digest, :text, and :given, a JSON object of the attributes that the caller
 -- gave. Out: its id, or no row.
 SELECT id FROM node INDEXED BY node_by_digest
 WHERE namespace_id = :namespace_id AND digest = :digest AND text = :text
-  AND conversation IS NULL AND forgotten_at IS NULL
+  AND EXISTS (SELECT 1 FROM standing WHERE standing.id = node.id)
+  AND iif(:key IS NULL, conversation IS NULL, key = :key AND conversation IS :conversation)
+  AND fields = :fields
   AND origin = :origin AND kind = :kind
   AND (NOT :given ->> 'confidence' OR confidence = :confidence)
   AND (NOT :given ->> 'memory_type' OR memory_type = :memory_type)

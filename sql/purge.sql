@@ -1,4 +1,4 @@
--- Delete memories. Tags, sketches and accesses follow by their foreign keys.
+-- Delete memories. All that was derived from them follows by its foreign keys.
 -- In: :ids, a JSON array. Out: the cells of the vector index that lose a member.
 SELECT DISTINCT cell_id FROM json_each(:ids) AS doomed
 CROSS JOIN sketch ON chunk_id BETWEEN doomed.value * 4096 AND doomed.value * 4096 + 4095;
@@ -14,7 +14,8 @@ DELETE FROM chunk WHERE id IN (
 
 DELETE FROM node WHERE id IN (SELECT value FROM json_each(:ids));
 
-DELETE FROM namespace WHERE chunks = 0;
+DELETE FROM namespace WHERE chunks = 0 AND description IS NULL
+AND id NOT IN (SELECT namespace_id FROM member) AND NOT EXISTS (SELECT 1 FROM entity WHERE namespace_id = namespace.id);
 
 -- FTS5 only marks a deletion. Its words leave the index when the segments are merged.
 INSERT INTO chunk_fts (chunk_fts) VALUES ('optimize');

@@ -1,5 +1,5 @@
--- Recall: gather candidates by keyword, vector, speaker, date and neighbouring turn, measure each
--- one, and rank them by a weighted sum.
+-- Recall: gather candidates by keyword, vector, graph, speaker, date and neighbouring turn,
+-- measure each one, and rank them by a weighted sum.
 --
 -- In:  the parsed query (retrieval/query.py); the filters (retrieval/filters.py, which adds their
 --      conditions to `eligible`); the size and effort of the search (retrieval/search.py); a weight
@@ -8,12 +8,12 @@
 --
 -- CROSS JOIN fixes the order of a join. A chunk's id / 4096 is its memory's id. SQLite compiles a
 -- CTE again for each mention of it, so the later ones are each mentioned once.
-WITH
+WITH RECURSIVE
 -- The memories that may be returned. Every source of candidates goes through this before its cut.
 -- `kept` is the share of its match that recency_bias leaves a memory.
 eligible AS NOT MATERIALIZED (
     SELECT *, iif(:fade, exp(-:fade * max(:now - at, 0)), 1) AS kept
-    FROM node WHERE forgotten_at IS NULL /* filters */
+    FROM node WHERE forgotten_at IS NULL AND coalesce(valid_until > :valid_at, 1) /* filters */
 ),
 -- Their chunks.
 passage AS NOT MATERIALIZED (
@@ -148,10 +148,40 @@ scale AS MATERIALIZED (
     )
 ),
 
+-- THE GRAPH --------------------------------------------------------------------------------------
+
+-- The entities within three relations of those that the query names. A step along a relation
+-- counts more than one against it, and an entity with over 16 relations is too general to follow.
+walk (entity_id, came_from, depth, strength) AS (
+    SELECT value, 0, 0, 1.0 FROM json_each(:entities)
+    UNION ALL
+    SELECT target_id, entity_id, depth + 1, strength * weight * 0.9
+    FROM walk CROSS JOIN standing_edge ON source_id = entity_id
+    WHERE depth < 3 AND NOT EXISTS (SELECT 1 FROM edge WHERE source_id = entity_id LIMIT 1 OFFSET 16)
+      AND target_id <> came_from
+    UNION ALL
+    SELECT source_id, entity_id, depth + 1, strength * weight * 0.5
+    FROM walk CROSS JOIN standing_edge ON target_id = entity_id
+    WHERE depth < 3 AND NOT EXISTS (SELECT 1 FROM edge WHERE target_id = entity_id LIMIT 1 OFFSET 16)
+      AND source_id <> came_from
+    ORDER BY 4 DESC LIMIT 48
+),
+-- The memories that mention them. One that speaks of the entity, as a claim's subject, counts in
+-- full. One that only mentions it shares with the others that do.
+linked AS MATERIALIZED (
+    SELECT node_id * 4096 AS id, max(strength * iif(
+        EXISTS (SELECT 1 FROM edge WHERE edge.node_id = mention.node_id AND source_id = walk.entity_id),
+        1, 1.0 / (SELECT count(*) FROM mention AS other WHERE other.entity_id = walk.entity_id)
+    )) AS link
+    FROM walk CROSS JOIN mention ON mention.entity_id = walk.entity_id
+    WHERE NOT EXISTS (SELECT 1 FROM mention WHERE entity_id = walk.entity_id LIMIT 1 OFFSET 16)
+    GROUP BY node_id
+),
+
 -- CANDIDATES -------------------------------------------------------------------------------------
 
--- The best chunks by keyword, by vector, and among the favoured, with their ranks.
-seed AS (
+-- The best chunks by keyword, by vector, among the favoured and by the graph, with their ranks.
+seed AS MATERIALIZED (
     SELECT id, row_number() OVER () AS by_keyword, NULL AS by_vector, NULL AS by_favour
     FROM (SELECT id FROM matched ORDER BY bm25 * kept DESC, at DESC, id DESC LIMIT :candidates)
     UNION ALL
@@ -162,14 +192,18 @@ seed AS (
     FROM (SELECT id FROM favoured ORDER BY kept * iif(vector IS NULL OR :bytes IS NULL, 0,
               1 - vec_distance_cosine(vec_int8(vector), vec_int8(:bytes)) - :floor
           ) DESC, id DESC LIMIT :candidates)
+    UNION ALL
+    SELECT id, NULL, NULL, NULL FROM linked WHERE link >= 0.25
 ),
--- Those, and the turns around the leading ones: an answer often shares nothing with the query,
--- while the question before it does.
+-- Those, whatever outdates them, and the turns around the leading ones: an answer often shares
+-- nothing with the query, while the question before it does.
 candidate AS (
     SELECT iif(near.id <> node.id, near.id * 4096, seed.id) AS chunk_id,
            min(iif(near.id <> node.id, NULL, by_keyword)) AS by_keyword,
            min(iif(near.id <> node.id, NULL, by_vector)) AS by_vector
-    FROM seed CROSS JOIN node ON node.id = seed.id / 4096
+    FROM (SELECT * FROM seed UNION ALL SELECT winner_id * 4096, NULL, NULL, NULL
+          FROM seed CROSS JOIN outdating ON loser_id = seed.id / 4096) AS seed
+    CROSS JOIN node ON node.id = seed.id / 4096
     LEFT JOIN node AS near INDEXED BY node_by_turn
         ON coalesce(by_keyword, by_vector, by_favour) <= :leaders
        AND near.namespace_id = node.namespace_id AND near.conversation = node.conversation
@@ -186,6 +220,7 @@ nearby AS (
     LEFT JOIN node AS near INDEXED BY node_by_turn
         ON near.namespace_id = node.namespace_id AND near.conversation = node.conversation
        AND near.turn BETWEEN node.turn - 2 AND node.turn + 2 AND near.forgotten_at IS NULL
+       AND near.at <= :valid_at
 ),
 -- Any chunk's cosine, computed where it is asked for.
 similarity AS NOT MATERIALIZED (
@@ -250,9 +285,13 @@ measured AS MATERIALIZED (
         EXISTS (SELECT 1 FROM period WHERE about_from <= last AND about_until >= first
                 AND about_until - about_from <= max(last - first, 100 * 86400)) AS about_period,
         iif(:identifiers = '[]' OR NOT bits, 0, (
-            SELECT avg(' ' || lower(substr(text, start + 1, length)) || ' ' GLOB value)
+            SELECT avg(' ' || lower(substr(body, start + 1, length)) || ' ' GLOB value)
             FROM node, json_each(:identifiers) WHERE node.id = chunk_id / 4096
         )) AS identifier,
+        coalesce(link, 0) * NOT is_turn AS note_link,
+        coalesce(link, 0) * is_turn AS turn_link,
+        namespace_id IN (SELECT namespace.id FROM json_each(:primary) JOIN namespace ON name = value)
+            AS is_primary,
         coalesce(60.0 / (60 + by_vector), 0) AS vector_rank,
         coalesce(60.0 / (60 + by_keyword), 0) AS keyword_rank,
         -- For `relevance`, on scales that hold from one query to the next.
@@ -265,6 +304,7 @@ measured AS MATERIALIZED (
         ln(:size) AS store_size
     FROM in_context CROSS JOIN chunk ON chunk.id = chunk_id CROSS JOIN asked CROSS JOIN scale
     CROSS JOIN (SELECT 1e-9 + coalesce(max(bm25), 0) AS top_bm25 FROM matched)
+    LEFT JOIN linked ON linked.id = chunk_id / 4096 * 4096
 ),
 -- The signals: weighted sums of the measures.
 weighed AS (
@@ -277,6 +317,8 @@ weighed AS (
             + :w_terms_so_far * terms_so_far + :w_terms_around * terms_around AS neighbours,
         :w_conversation_vector * conversation_vector
             + :w_conversation_keyword * conversation_keyword AS conversation,
+        :w_note_link * note_link + :w_turn_link * turn_link AS graph,
+        :w_primary * is_primary AS workspace,
         :w_by_speaker * by_speaker + :w_about_speaker * about_speaker AS speaker,
         :w_in_period * in_period + :w_about_period * about_period + :w_tells_when * tells_when
             AS time,
@@ -284,23 +326,35 @@ weighed AS (
             + :w_tells_time * tells_time + :w_note * note AS form
     FROM measured
 ),
--- The leading memories, each at its best chunk. recency_bias takes a share of the match away.
-finalist AS (
-    SELECT *, min(0, match * (kept - 1)) AS recency
-    FROM (SELECT *, max(vector + keyword + neighbours + conversation + speaker + time + form) AS match,
+-- Each memory at its best chunk, and what outdates it. recency_bias takes a share of the match away.
+best AS (
+    SELECT *, min(0, match * (kept - 1)) AS recency,
+           1 / (1 + exp(-:w_relevance - :w_relevance_closeness * closeness - :w_relevance_lead * lead
+                        - :w_relevance_terms_held * terms_held - :w_relevance_store_size * store_size))
+               AS own_relevance,
+           (SELECT winner_id FROM outdating WHERE loser_id = node_id AND outdating.at <= :valid_at
+            ORDER BY outdating.at DESC, winner_id DESC) AS outdated_by
+    FROM (SELECT *, max(vector + keyword + neighbours + conversation + speaker + time + form
+                        + graph + workspace) AS match,
                  count(*) AS chunks_ranked
           FROM weighed GROUP BY node_id)
-    ORDER BY match + recency DESC, at DESC, node_id DESC LIMIT :limit + 30
+),
+-- The leading memories. The current version of a fact ranks as high as any that it outdates would,
+-- and those rank below it, by more than activation can undo.
+finalist AS (
+    SELECT *,
+           iif(outdated_by IS NULL, max(match + recency) OVER fact - match - recency, -:w_outdated)
+               AS change,
+           iif(outdated_by IS NULL, max(own_relevance) OVER fact, own_relevance) AS relevance
+    FROM best WINDOW fact AS (PARTITION BY coalesce(outdated_by, node_id))
+    ORDER BY match + recency + change DESC, at DESC, node_id DESC LIMIT :limit + 30
 ),
 -- Activation is squashed to within its weight, so that it orders near-ties and buries nothing.
 ranked AS MATERIALIZED (
     SELECT finalist.*, kept * :w_activation * tanh(activation / 4) AS activation
     FROM finalist CROSS JOIN activation ON activation.id = node_id
 )
-SELECT *, match + recency + activation AS score,
-       1 / (1 + exp(-:w_relevance - :w_relevance_closeness * closeness - :w_relevance_lead * lead
-                    - :w_relevance_terms_held * terms_held - :w_relevance_store_size * store_size))
-           AS relevance,
+SELECT *, match + recency + change + activation AS score,
        -- How much of the shortlist the filters let through. If little, the caller searches wider.
        (SELECT count(*) FROM shortlist) AS passed
 FROM ranked

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+JUDGE = "cross-encoder/nli-MiniLM2-L6-H768"
 
 ALIASES = {"default": DEFAULT_EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
 
@@ -27,6 +28,7 @@ RELEASES = {
     "sentence-transformers/all-MiniLM-L6-v2": Release(
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", english_only=True
     ),
+    JUDGE: Release("b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", english_only=True),
     RERANKER: Release("233902d25c440f23af6f7d6e94d2946bac0bee0a", english_only=True),
 }
 

@@ -86,6 +86,10 @@ class TransformerEmbedder(_Transformer):
 class CrossEncoder(_Transformer):
     """A classifier that reads two texts together."""
 
+    @property
+    def labels(self) -> list[str]:
+        return [self._config["id2label"][str(n)] for n in range(len(self._config["id2label"]))]
+
     def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         """One row a pair, one column a label."""
         return _in_parallel(lambda pair: self._run(self._tokenizer.encode(*pair)), pairs)

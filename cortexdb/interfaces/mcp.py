@@ -12,6 +12,7 @@ from pydantic import Field
 from cortexdb import __version__
 from cortexdb.cortex import Cortex
 from cortexdb.errors import CortexError
+from cortexdb.retrieval.context import marks
 from cortexdb.retrieval.hits import Hits
 
 _INSTRUCTIONS = (
@@ -40,7 +41,9 @@ def build_server(cortex: Cortex) -> MCPServer:
     def remember(text: str, tags: Tags, origin: Origin = "user", at: Day = "") -> str:
         """Store a fact for later sessions. `origin` is its source; `at` is when it happened."""
         memory = cortex.remember(text, origin=origin, tags=tags or None, at=at or None)
-        return f"Remembered as #{memory.id}."
+        rivals = [c.older if c.newer.id == memory.id else c.newer for c in memory.conflicts]
+        notes = [f" It conflicts with #{rival.id}: {rival.text}" for rival in rivals]
+        return f"Remembered as #{memory.id}.{''.join(notes)}"
 
     @tool(read_only_hint=True)
     def recall(query: str, tags: Tags, limit: int = 5, since: Day = "", until: Day = "") -> str:
@@ -65,7 +68,7 @@ def serve(cortex: Cortex) -> None:
 
 def _listing(hits: Hits) -> str:
     return "\n".join(
-        f"#{hit.id} [{hit.at.date()}, {hit.label}, relevance {hit.relevance:.2f}] {quote}"
+        f"#{hit.id} [{marks(hit)}, relevance {hit.relevance:.2f}] {quote}"
         for hit, quote in zip(hits, hits.quotes(), strict=True)
     )
 

@@ -16,12 +16,17 @@ Weights = dict[str, float]
 RULES: Weights = {
     "identifier": 2.0,  # The query's OPS-412 or c++, to the letter.
     "activation": 0.25,  # The most that activation adds or takes away.
+    "outdated": 1.0,  # More than activation can make up.
+    "primary": 0.5,  # In a workspace, for its primary namespaces.
+    "note_link": 3.0,  # For the graph's strongest link to an entity of the query.
+    "turn_link": 0.5,  # Turns have neighbours to carry them, and looser entities.
     "missing_term": 0.5,  # How much of its IDF a term counts that nothing holds.
     "vector_rank": 0.0,
     "keyword_rank": 0.0,
 }
 # Reciprocal rank fusion, scaled so that a first place is worth about 1.
 _RRF: Weights = {"vector_rank": 1.0, "keyword_rank": 1.0, "activation": 0.005, "rerank": 0.02}
+_RRF["outdated"] = 0.02
 
 
 @cache
@@ -37,11 +42,21 @@ def starting_weights(model: str | None) -> dict[str, Weights]:
     return {"hybrid": RULES | hybrid, "keywords": RULES | _fitted()["keywords"]}
 
 
-def weights_for(stored: Mapping[str, Any], *, readable: bool, fusion: str) -> Weights:
-    """The file's weights, with starting values for any that it lacks."""
-    profile = "hybrid" if readable else "keywords"
-    weights = starting_weights(stored.get("model", {}).get("name"))[profile]
-    weights |= stored.get("weights", {}).get(profile, {})
+def weights_for(stored: Mapping[str, Any], *, trust: float, fusion: str) -> Weights:
+    """The file's weights, with starting values for any that it lacks.
+
+    `trust` is how well the model reads the query: 1 gives `hybrid`, 0 `keywords`, and between them
+    ranking takes a mix of the two.
+    """
+    starting = starting_weights(stored.get("model", {}).get("name"))
+    hybrid, keywords = (starting[n] | stored.get("weights", {}).get(n, {}) for n in starting)
+    weights = {
+        name: trust * hybrid[name] + (1 - trust) * keywords[name]
+        for name in RULES | starting["keywords"]
+    }
+    weights |= {
+        n: w for n, w in (hybrid if trust else keywords).items() if n.startswith("relevance")
+    }
     if fusion == "rrf":
         unranked = ("relevance", "missing_term")
         return {n: w if n.startswith(unranked) else 0.0 for n, w in weights.items()} | _RRF

@@ -4,10 +4,11 @@ import json
 import warnings
 from collections.abc import Iterable
 
-from cortexdb.errors import CortexWarning
+from cortexdb.errors import CortexWarning, InputError
 from cortexdb.lifecycle.marks import removable
 from cortexdb.store import vector_index
 from cortexdb.store.database import Database, statement
+from cortexdb.store.namespaces import existing_id
 
 
 def purge(db: Database, ids: Iterable[object], namespace: str, force: bool) -> int:
@@ -17,6 +18,18 @@ def purge(db: Database, ids: Iterable[object], namespace: str, force: bool) -> i
         erase(db, doomed)
     warn_if_pending(db)
     return len(doomed)
+
+
+def purge_namespace(db: Database, name: str, force: bool) -> int:
+    with db.writing():
+        space = existing_id(db, "namespace", name)
+        rows = db.run("SELECT id, protected FROM node WHERE namespace_id = ?", (space,))
+        if not force and any(protected for _, protected in rows):
+            raise InputError(f"The namespace {name!r} holds protected memories. Use force.")
+        erase(db, [id for id, _ in rows])
+        db.run("DELETE FROM namespace WHERE id = ?", (space,))
+    warn_if_pending(db)
+    return len(rows)
 
 
 def erase(db: Database, ids: Iterable[int]) -> None:

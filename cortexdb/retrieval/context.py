@@ -9,6 +9,7 @@ from cortexdb import arguments
 from cortexdb.errors import InputError
 from cortexdb.records import Hit
 from cortexdb.text.chunks import sentence_spans
+from cortexdb.text.fields import body
 from cortexdb.text.speakers import spoken
 from cortexdb.text.terms import words
 
@@ -29,20 +30,30 @@ def estimate_tokens(text: str) -> int:
     return max(len(_TOKEN.findall(text)), math.ceil(len(text) / 4))
 
 
+def checked_counter(count_tokens: TokenCounter | None) -> TokenCounter:
+    count = estimate_tokens if count_tokens is None else count_tokens
+    if not callable(count) or not isinstance(count("a"), numbers.Real):
+        raise InputError("count_tokens must be a function from text to a number of tokens.")
+    return count
+
+
+def marks(hit: Hit) -> str:
+    """Its date and label, and whether a later memory says otherwise."""
+    return f"{hit.at.date()}, {hit.label}{', outdated' * (hit.outdated_by is not None)}"
+
+
 def compose(
     hits: Sequence[Hit], terms: list[str], budget: int, count_tokens: TokenCounter | None
 ) -> list[tuple[Hit, str]]:
     """The hits that fit, each with its line. Near-repeats of an earlier line are left out."""
     budget = arguments.integer("budget", budget)
-    count = estimate_tokens if count_tokens is None else count_tokens
-    if not callable(count) or not isinstance(count("a"), numbers.Real):
-        raise InputError("count_tokens must be a function from text to a number of tokens.")
+    count = checked_counter(count_tokens)
     chosen: list[tuple[Hit, str]] = []
     for hit in hits:
         if any(_repeats(hit, earlier) for earlier, _ in chosen):
             continue
         so_far = "".join(f"{line}\n" for _, line in chosen)
-        lines = (f"- [{hit.at.date()}, {hit.label}] {quote}" for quote in quotes(hit, terms))
+        lines = (f"- [{marks(hit)}] {quote}" for quote in quotes(hit, terms))
         # The whole text is counted, as a tokenizer's counts need not add up line by line.
         if line := next((line for line in lines if count(so_far + line) <= budget), None):
             chosen.append((hit, line))
@@ -52,7 +63,8 @@ def compose(
 def quotes(hit: Hit, terms: list[str]) -> Iterator[str]:
     """Ever shorter parts of the memory, each around what matches the query best."""
     text = hit.excerpt
-    offset = hit.text.find(text)
+    whole = body(hit.text, hit.fields)
+    offset = whole.find(text)
     spans = [span for sentence in sentence_spans(text) for span in _pieces(text, *sentence)]
     stems = {term[:_STEM] for term in terms}
     held = [stems & {word[:_STEM] for word in words(text[start:stop])} for start, stop in spans]
@@ -67,7 +79,7 @@ def quotes(hit: Hit, terms: list[str]) -> Iterator[str]:
         start, stop = spans[first][0], spans[last][1]
         if stop - start <= longest:
             before = "… " if offset + start > 0 else ""
-            after = " …" if offset + stop < len(hit.text) else ""
+            after = " …" if offset + stop < len(whole) else ""
             # One line whatever the text holds, so that no memory passes itself off as several.
             yield " ".join(spoken(hit.speaker, f"{before}{text[start:stop]}{after}").split())
             if not worth[best] and stop - start <= _LONGEST_QUOTE:

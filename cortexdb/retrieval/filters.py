@@ -11,6 +11,9 @@ from cortexdb import arguments
 from cortexdb.errors import InputError
 from cortexdb.settings import EVERY_NAMESPACE
 from cortexdb.store.database import Database, statement
+from cortexdb.store.namespaces import members
+
+_END_OF_TIME = 1e18
 
 
 class FilterArguments(TypedDict, total=False):
@@ -21,6 +24,8 @@ class FilterArguments(TypedDict, total=False):
     metadata: Mapping[str, Any] | None
     since: arguments.When | None
     until: arguments.When | None
+    as_of: arguments.When | None
+    workspace: str | None
 
 
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
@@ -29,6 +34,8 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "memory_type": partial(arguments.choice, choices=arguments.MEMORY_TYPES),
     "tags": lambda _, tags: json.dumps(arguments.tags(tags)),
     "metadata": arguments.json_object,
+    "workspace": arguments.label,
+    "as_of": partial(arguments.timestamp, end_of_day=True),
     "since": arguments.timestamp,
     "until": partial(arguments.timestamp, end_of_day=True),
 }
@@ -43,6 +50,7 @@ _CONDITIONS = {
     "memory_type": "memory_type = :memory_type",
     "since": "at >= :since",
     "until": "at <= :until",
+    "as_of": "at <= :as_of",
     "tags": """id IN (
         SELECT node_id FROM tag WHERE name IN (SELECT value FROM json_each(:tags))
         GROUP BY node_id HAVING count(*) = json_array_length(:tags))""",
@@ -59,6 +67,7 @@ _CONDITIONS = {
 class Filters:
     namespaces: list[str]
     values: dict[str, Any]  # Those in use besides the namespace, by their names in `_CONDITIONS`.
+    primary: tuple[str, ...] = ()  # The namespaces that win near-ties.
 
     def apply(self, name: str) -> tuple[str, dict[str, Any]]:
         """The statement `sql/<name>.sql` with these conditions, and the values for them."""
@@ -68,7 +77,9 @@ class Filters:
         )
         values = space | self.values
         conditions = "".join(f"\n      AND {_CONDITIONS[key]}" for key in values)
-        return statement(name).replace(" /* filters */", conditions), values
+        sql = statement(name).replace(" /* filters */", conditions)
+        # Without `as_of`, a memory must be valid for all time to come.
+        return sql, values | {"valid_at": values.get("as_of", _END_OF_TIME)}
 
 
 def filters(db: Database, namespace: str, where: Mapping[str, Any]) -> Filters:
@@ -83,6 +94,9 @@ def filters(db: Database, namespace: str, where: Mapping[str, Any]) -> Filters:
             del values[name]
     if values.get("since", -math.inf) > values.get("until", math.inf):
         raise InputError("since is later than until. Swap them.")
+    if "workspace" in values:
+        roles = members(db, values.pop("workspace"))
+        return Filters(list(roles), values, tuple(n for n in roles if roles[n] == "primary"))
     if namespace == EVERY_NAMESPACE:
         return Filters([name for (name,) in db.run("SELECT name FROM namespace")], values)
     return Filters([namespace], values)

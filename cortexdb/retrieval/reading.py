@@ -2,6 +2,7 @@
 
 from cortexdb import arguments, records
 from cortexdb.errors import NotFoundError
+from cortexdb.knowledge.conflicts import with_knowledge
 from cortexdb.retrieval.filters import Filters
 from cortexdb.store import memories
 from cortexdb.store.database import Database
@@ -17,7 +18,8 @@ def get(db: Database, id: object, namespace: str) -> records.Memory:
 
 def inspect(db: Database, id: object, namespace: str) -> records.Inspection:
     with db.reading():
-        memory = memories.find(db, id, namespace)
+        [memory] = with_knowledge(db, [memories.find(db, id, namespace)])
+        versions = history(db, id, namespace)
         levels = db.run("SELECT base_level, activation FROM activation WHERE id = ?", (memory.id,))
         log = Access.select().where(Access.node == memory.id).order_by(Access.number).execute(db)
         [(chunks,)] = db.run(
@@ -31,7 +33,19 @@ def inspect(db: Database, id: object, namespace: str) -> records.Inspection:
         activation=activation,
         accesses=tuple(records.Access(use.at, use.kind, use.weight) for use in log),
         chunks=chunks,
+        history=tuple(versions),
     )
+
+
+def history(db: Database, id: object, namespace: str) -> list[records.Memory]:
+    """The versions of a memory that are not forgotten, the oldest first."""
+    with db.reading():
+        rows = db.run(
+            "SELECT id FROM node WHERE (id = ?1 OR chain = (SELECT chain FROM node WHERE id = ?1)) "
+            "AND forgotten_at IS NULL ORDER BY at, id",
+            (memories.find(db, id, namespace).id,),
+        )
+        return memories.load(db, [version for (version,) in rows])
 
 
 def page(

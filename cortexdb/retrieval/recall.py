@@ -1,5 +1,6 @@
 """Make hits of a search's rows, and re-rank them on request."""
 
+import json
 from dataclasses import replace
 
 from cortexdb import arguments
@@ -7,26 +8,32 @@ from cortexdb.encoders import catalog
 from cortexdb.encoders.models import cross_encoder
 from cortexdb.records import Hit, Memory
 from cortexdb.retrieval.hits import Hits
+from cortexdb.retrieval.links import with_links
 from cortexdb.retrieval.query import Query
 from cortexdb.retrieval.search import Search, run
 from cortexdb.store import memories
 from cortexdb.store.database import Database
 from cortexdb.store.rows import Row
+from cortexdb.text.fields import body
 from cortexdb.text.speakers import spoken
 
 SIGNALS = (
     *("vector", "keyword", "neighbours", "conversation", "speaker", "time", "form"),
-    *("activation", "recency"),
+    *("graph", "workspace", "change", "activation", "recency"),
 )
 RERANK_DEPTH = 30
 
 
-def recall(db: Database, search: Search, limit: object, *, rerank: bool = False) -> Hits:
+def recall(
+    db: Database, search: Search, limit: object, *, rerank: bool = False, graph: bool = False
+) -> Hits:
     most = arguments.limit(limit)
     with db.reading():
         hits = hits_of(db, run(db, search, max(most, RERANK_DEPTH) if rerank else most).rows)
     if rerank and hits:
         hits = _reranked(search, hits[:RERANK_DEPTH]) + hits[RERANK_DEPTH:]
+    if graph:
+        hits = with_links(db, hits[:most], json.loads(search.bindings["entities"]))
     return Hits(hits[:most], search.query, search.settings.min_relevance)
 
 
@@ -47,18 +54,27 @@ def rerank_logits(query: Query, hits: list[Hit]) -> list[float]:
 
 def _hit(memory: Memory, row: Row) -> Hit:
     return Hit(
-        **vars(memory),
+        **vars(memory) | {"outdated_by": row["outdated_by"]},  # As of the time asked about.
         score=row["score"],
         relevance=row["relevance"],
         signals={name: float(row[name]) for name in SIGNALS},
-        excerpt=memory.text[row["start"] : row["start"] + row["length"]],
+        excerpt=body(memory.text, memory.fields)[row["start"] : row["start"] + row["length"]],
     )
 
 
 def _reranked(search: Search, hits: list[Hit]) -> list[Hit]:
     logits = rerank_logits(search.query, hits)
     # Counted from the lowest, so that no re-ranked hit falls below those left as they were.
-    shares = [search.bindings["w_rerank"] * (logit - min(logits)) for logit in logits]
+    # The current version of a fact gets at least the share of any that it outdates.
+    lifted = [
+        max(
+            logit
+            for other, logit in zip(hits, logits, strict=True)
+            if hit.id in (other.id, other.outdated_by)
+        )
+        for hit in hits
+    ]
+    shares = [search.bindings["w_rerank"] * (logit - min(logits)) for logit in lifted]
     blended = [
         replace(hit, score=hit.score + share, signals={**hit.signals, "rerank": share})
         for hit, share in zip(hits, shares, strict=True)

@@ -12,6 +12,7 @@ import apsw
 
 from cortexdb import arguments
 from cortexdb.encoders.models import Models
+from cortexdb.knowledge.paths import named_in
 from cortexdb.learning.weights import weights_for
 from cortexdb.records import ModelCard
 from cortexdb.retrieval.filters import Filters
@@ -85,13 +86,14 @@ def prepare(db: Database, models: Models, text: object, filters: Filters, bias: 
     # An empty file needs no model. With memories but no vectors, the caller should hear why.
     if card or db.run("SELECT 1 FROM chunk LIMIT 1"):
         card, vector = models.embed(card, lambda encoder: encoder.query(query.gist))
-    readable = card is not None and (query.language.code == ENGLISH or not card.english_only)
-    weights = weights_for(stored, readable=readable, fusion=settings.fusion)
+    weights = weights_for(stored, trust=_trust(card, query), fusion=settings.fusion)
     scale = card or _NO_MODEL
     bindings = {
         **query.bindings,
         **{f"w_{name}": weight for name, weight in weights.items()},
         "namespaces": json.dumps(filters.namespaces),
+        "primary": json.dumps(filters.primary),
+        "entities": json.dumps(named_in(db, filters.namespaces, query.gist)),
         "vector": None if vector is None else (vector * _STRETCH).tobytes(),
         "bytes": None if vector is None else vector_index.to_bytes(vector),
         "dimensions": scale.dimensions,
@@ -138,6 +140,13 @@ def run(db: Database, search: Search, limit: int) -> Found:
         else:
             log.debug("%d hits among %d chunks, at reach %d", len(rows), scope["size"], reach)
             return Found(rows, sql, bindings)
+
+
+def _trust(card: ModelCard | None, query: Query) -> float:
+    """Even a multilingual model reads other languages less well than English."""
+    if card is None:
+        return 0
+    return 1 if query.language.code == ENGLISH else 0 if card.english_only else 0.5
 
 
 @lru_cache(maxsize=32)

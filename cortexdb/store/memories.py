@@ -20,6 +20,8 @@ _DECODERS: dict[str, Any] = {
     "tags": lambda tags: tuple(json.loads(tags)),
     "metadata": json.loads,
     "protected": bool,
+    "fields": json.loads,
+    "valid_until": lambda seconds: None if seconds is None else to_datetime(seconds),
 }
 
 

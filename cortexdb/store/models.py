@@ -69,6 +69,9 @@ class Node(Model):
     protected = BooleanField()
     tags = JsonField()
     metadata = JsonField()
+    fields = JsonField()
+    key = TextField(null=True)
+    valid_until = TimeField(null=True)
 
 
 class Access(Model):
@@ -84,6 +87,34 @@ class Access(Model):
         primary_key = CompositeKey("node", "number")
 
 
+class Claim(Model):
+    id = AutoField()
+    node = ForeignKeyField(Node, backref="+")
+    subject = TextField()
+    predicate = TextField()
+    object = TextField()
+    polarity = BooleanField()
+    qualifier = TextField(null=True)
+
+
+class Entity(Model):
+    id = AutoField()
+    namespace = ForeignKeyField(Namespace, backref="+")
+    name = TextField()
+    type = TextField()
+
+
+class Edge(Model):
+    """A relation. It has no `node` if it was added by hand."""
+
+    id = AutoField()
+    source = ForeignKeyField(Entity, backref="+")
+    relation = TextField()
+    target = ForeignKeyField(Entity, backref="+")
+    weight = FloatField()
+    node = ForeignKeyField(Node, backref="+", null=True)
+
+
 @dataclass(frozen=True)
 class Tables:
     """The models, bound to one file."""
@@ -91,12 +122,15 @@ class Tables:
     namespace: type[Namespace]
     node: type[Node]
     access: type[Access]
+    claim: type[Claim]
+    entity: type[Entity]
+    edge: type[Edge]
 
 
 def bind_tables(database: Database) -> Tables:
     """Subclass each model for this file, because peewee binds a model for the whole process."""
     bound: dict[Any, Any] = {}
-    for model in (Namespace, Node, Access):
+    for model in (Namespace, Node, Access, Claim, Entity, Edge):
         links = {
             link.name: ForeignKeyField(bound[target], column_name=link.column_name, null=link.null)
             for link, target in model._meta.refs.items()

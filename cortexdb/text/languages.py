@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -48,7 +48,12 @@ def language(code: str) -> Language:
 
 def language_of(text: str) -> Language:
     """The language by script, then by stop words and letters. English wins a tie."""
-    sample = text[:_SAMPLE].lower()
+    return _language_of(text[:_SAMPLE])
+
+
+@lru_cache(maxsize=1024)  # A write asks about one text several times.
+def _language_of(text: str) -> Language:
+    sample = text.lower()
     if not sample.isascii():
         latin = _count(LATIN, sample)
         counts = {code: _count(script, sample) for code, script in _BY_SCRIPT.items()}
@@ -57,7 +62,7 @@ def language_of(text: str) -> Language:
         # Text in other scripts borrows Latin names and commands freely.
         if 4 * counts[code] > latin:
             return language(code)
-    words, letters = set(WORD.findall(sample)) - acronyms(text[:_SAMPLE]), set(sample)
+    words, letters = set(WORD.findall(sample)) - acronyms(text), set(sample)
 
     def evidence(candidate: Language) -> int:
         has_own_letters = not letters.isdisjoint(candidate.lists.get("letters", ""))

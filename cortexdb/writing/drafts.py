@@ -11,10 +11,12 @@ from typing import Any
 
 from cortexdb import arguments
 from cortexdb.errors import InputError, ItemError
-from cortexdb.settings import EVERY_NAMESPACE, resolve_namespace
+from cortexdb.knowledge.extraction import Extraction, extract
+from cortexdb.settings import resolve_namespace, single_namespace
 from cortexdb.store.models import to_datetime
 from cortexdb.text.chunks import chunk_spans
 from cortexdb.text.dates import periods
+from cortexdb.text.fields import appendix, written_out
 from cortexdb.text.languages import language_of
 from cortexdb.text.speakers import speaker_key, spoken
 from cortexdb.text.terms import searchable
@@ -39,6 +41,8 @@ class Draft:
     columns: dict[str, Any]
     tags: list[str]
     chunks: list[Chunk]
+    extraction: Extraction
+    revises: int | None = None
 
     def passages(self) -> list[str]:
         """What the embedder reads, one text a chunk."""
@@ -49,23 +53,25 @@ def draft(
     default_namespace: str,
     now: float,
     /,
-    text: object,
+    text: object = None,
     *,
     origin: object = "user",
     confidence: object = None,
     kind: object = "note",
+    fields: object = None,
     memory_type: object = None,
     speaker: object = None,
     conversation: object = None,
     at: object = None,
     tags: object = None,
     metadata: object = None,
+    key: object = None,
     namespace: object = None,
 ) -> Draft:
-    space = default_namespace if namespace is None else resolve_namespace(namespace)
-    if space == EVERY_NAMESPACE:
-        raise InputError("A memory goes into one namespace, not '*'. Name it.")
-    body = arguments.text("text", text)
+    space = single_namespace(namespace, default_namespace)
+    named = arguments.fields(fields)
+    said = arguments.text("text", written_out(named) if text is None and named else text)
+    body = said + appendix(said, named)
     source = arguments.choice("origin", origin, arguments.ORIGINS)
     who = arguments.optional_label("speaker", speaker)
     when = now if at is None else arguments.timestamp("at", at)
@@ -77,9 +83,14 @@ def draft(
         confidence = arguments.ORIGINS[source]
     if memory_type is None:
         memory_type = "episodic"
+    extraction = extract(body, who, to_datetime(when).date())
     columns = {
         "uid": uuid.uuid4().hex,
-        "text": body,
+        "text": said,
+        "appendix": body[len(said) :],
+        "fields": json.dumps(named, ensure_ascii=False),
+        "key": arguments.optional_label("key", key),
+        "topics": json.dumps(extraction.topics),
         "digest": int.from_bytes(
             hashlib.blake2b(body.encode(), digest_size=6).digest(), signed=True
         ),
@@ -98,13 +109,16 @@ def draft(
         **_cues(body, when),
     }
     pieces = [(start, body[start:stop]) for start, stop in chunk_spans(body)]
-    return Draft(space, columns, labels, [Chunk(at, part, searchable(part)) for at, part in pieces])
+    chunks = [Chunk(start, part, searchable(part)) for start, part in pieces]
+    return Draft(space, columns, labels, chunks, extraction)
 
 
 _ITEM_KEYS = list(inspect.signature(draft).parameters)[2:]
 
 
-def draft_all(default_namespace: str, now: float, items: object) -> list[Draft]:
+def draft_all(
+    default_namespace: str, now: float, items: object, *, numbered: bool = True
+) -> list[Draft]:
     """One draft an item. An error names the item, and comes before anything is stored."""
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise InputError("items must be a list of strings or mappings. For one, use remember.")
@@ -115,13 +129,13 @@ def draft_all(default_namespace: str, now: float, items: object) -> list[Draft]:
         try:
             for key in given:
                 arguments.choice("A key", key, _ITEM_KEYS)
-            if "text" not in given:
+            if "text" not in given and "fields" not in given:
                 raise InputError("It has no text. Give one under the key 'text'.")
             if given.get("namespace") == "auto":
                 given = {**given, "namespace": project()}
             drafts.append(draft(default_namespace, now, **given))
         except InputError as error:
-            raise ItemError(position, str(error)) from None
+            raise (ItemError(position, str(error)) if numbered else error) from None
     return drafts
 
 

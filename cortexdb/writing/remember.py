@@ -2,27 +2,33 @@
 
 import logging
 from collections.abc import Iterator
+from typing import Any
 
 from cortexdb.encoders.models import Models
 from cortexdb.errors import ModelError, StoreError
-from cortexdb.records import Memory
+from cortexdb.knowledge import recording
+from cortexdb.knowledge.conflicts import with_knowledge
+from cortexdb.knowledge.detection import detect
+from cortexdb.records import ModelCard, Remembered
 from cortexdb.store import memories
 from cortexdb.store.access_log import write_accesses
 from cortexdb.store.database import Database, statement
 from cortexdb.store.embedding import card_of
+from cortexdb.store.namespaces import namespace_id
+from cortexdb.writing import versions
 from cortexdb.writing.drafts import Draft
 from cortexdb.writing.vectors import fill_some, store_vectors
 
 log = logging.getLogger(__name__)
 
 # Other processes get the write lock between batches of about this many chunks.
-_BATCH_CHUNKS = 256
+_BATCH_CHUNKS = 128
 
 
-def remember_all(db: Database, models: Models, drafts: list[Draft]) -> list[Memory]:
+def remember_all(db: Database, models: Models, drafts: list[Draft]) -> list[Remembered]:
     """One memory a draft, in order."""
     db.require_writable()
-    stored: list[Memory] = []
+    stored: list[Remembered] = []
     try:
         for batch in _batches(drafts):
             stored += _write(db, models, batch)
@@ -43,37 +49,73 @@ def _batches(drafts: list[Draft]) -> Iterator[list[Draft]]:
             start, chunks = stop, 0
 
 
-def _write(db: Database, models: Models, batch: list[Draft]) -> list[Memory]:
+def _write(db: Database, models: Models, batch: list[Draft]) -> list[Remembered]:
     passages = [passage for draft in batch for passage in draft.passages()]
     card, vectors = models.embed(card_of(db), lambda encoder: encoder.documents(passages))
+    rows = iter([None] * len(passages) if vectors is None else vectors)
     with db.writing():
-        spaces = {name: _namespace_id(db, name) for name in sorted({d.namespace for d in batch})}
-        ids = [_insert(db, spaces[draft.namespace], draft) for draft in batch]
-        if card and vectors is not None:
-            chunk_ids = [
-                id * memories.CHUNKS_PER_MEMORY + place
-                for id, draft in zip(ids, batch, strict=True)
-                for place in range(len(draft.chunks))
-            ]
-            store_vectors(db, card, dict(zip(chunk_ids, vectors, strict=True)))
-        stored = memories.load(db, ids)
+        spaces = {name: namespace_id(db, name) for name in sorted({d.namespace for d in batch})}
+        fresh, ids = _Fresh(db, card), []
+        for draft in batch:
+            node = draft.columns | {"namespace_id": spaces[draft.namespace]}
+            own_vectors = [next(rows) for _ in draft.chunks]
+            # What came before it in the batch may outdate the original, and then it is no repeat.
+            if _repeated(db, draft, node):
+                fresh.settle()
+                if original := _repeated(db, draft, node):
+                    write_accesses(db, [(original, "rehearsal", node["created_at"])])
+                    ids.append(original)
+                    continue
+            ids.append(_insert(db, draft, node))
+            fresh.add(node | {"id": ids[-1]}, own_vectors)
+        fresh.settle()
+        stored = with_knowledge(db, memories.load(db, ids))
     log.debug("stored %d memories in %d chunks", len(stored), len(passages))
     return stored
 
 
-def _namespace_id(db: Database, name: str) -> int:
-    db.run("INSERT OR IGNORE INTO namespace (name) VALUES (?)", (name,))
-    return int(db.run("SELECT id FROM namespace WHERE name = ?", (name,))[0][0])
+class _Fresh:
+    """New memories that wait to have their vectors indexed together, and then to be compared."""
+
+    def __init__(self, db: Database, card: ModelCard | None) -> None:
+        self._db, self._card = db, card
+        self._nodes: list[dict[str, Any]] = []
+        self._vectors: dict[int, Any] = {}
+
+    def add(self, node: dict[str, Any], vectors: list[Any]) -> None:
+        self._nodes.append(node)
+        self._vectors.update(enumerate(vectors, node["id"] * memories.CHUNKS_PER_MEMORY))
+
+    def settle(self) -> None:
+        if self._card and self._vectors:
+            store_vectors(self._db, self._card, self._vectors)
+        for node in self._nodes:
+            detect(self._db, node)
+        self._nodes, self._vectors = [], {}
 
 
-def _insert(db: Database, namespace_id: int, draft: Draft) -> int:
-    """The id of the new memory, or of the one that it repeats, which counts as rehearsed."""
-    columns = draft.columns | {"namespace_id": namespace_id}
-    if columns["conversation"] is None and (repeated := db.run(statement("find_repeat"), columns)):
-        write_accesses(db, [(repeated[0]["id"], "rehearsal", columns["created_at"])])
-        return int(repeated[0]["id"])
-    db.run(statement("add_node"), columns)
+def _repeated(db: Database, draft: Draft, node: dict[str, Any]) -> int | None:
+    if draft.revises or (node["conversation"] is not None and node["key"] is None):
+        return None
+    return next((id for (id,) in db.run(statement("find_repeat"), node)), None)
+
+
+def _insert(db: Database, draft: Draft, node: dict[str, Any]) -> int:
+    previous = draft.revises
+    if previous:
+        versions.revisable(db, previous, draft.namespace)  # Another writer may have come first.
+    elif node["key"]:
+        previous = versions.holder_of_key(db, node["namespace_id"], node["key"])
+    db.run(statement("add_node"), node)
     id = db.last_id()
+    if previous:
+        versions.supersede(db, previous, id, node["at"])
+    _index(db, id, draft)
+    recording.record(db, node["namespace_id"], id, draft.extraction)
+    return id
+
+
+def _index(db: Database, id: int, draft: Draft) -> None:
     db.run_many("INSERT INTO tag VALUES (?, ?)", [(tag, id) for tag in draft.tags])
     chunks = list(enumerate(draft.chunks, id * memories.CHUNKS_PER_MEMORY))
     db.run_many(
@@ -83,4 +125,3 @@ def _insert(db: Database, namespace_id: int, draft: Draft) -> int:
     db.run_many(
         "INSERT INTO chunk_fts (rowid, text) VALUES (?, ?)", [(id, c.terms) for id, c in chunks]
     )
-    return id

@@ -65,7 +65,7 @@ def reindex(
 
 def _fill(db: Database, encoder: Encoder, transaction: AbstractContextManager[None]) -> int:
     rows = db.run(
-        "SELECT chunk.id, speaker, substr(text, start + 1, length) FROM chunk "
+        "SELECT chunk.id, speaker, substr(body, start + 1, length) FROM chunk "
         "JOIN node ON node.id = chunk.id / 4096 WHERE vector IS NULL "
         "ORDER BY chunk.id DESC LIMIT ?",
         (_STEP,),

@@ -6,6 +6,7 @@ Each question is asked with weights that were fitted without it. docs/benchmarks
 """
 
 import argparse
+import itertools
 import random
 import tempfile
 from collections import defaultdict
@@ -59,7 +60,7 @@ def conversations(data, model, held_out):
                 kinds.add(question.category, ranking, question.gold)
             with mock.patch.object(recall, "rerank_logits", saved_rerank_logits):
                 scores.ask("with rerank", store, corpus.questions, rerank=True)
-            for signal, weights in SIGNALS.items():
+            for signal, weights in (SIGNALS | {"graph": ("note_link", "turn_link")}).items():
                 ablation.ask(signal, store, held_out.questions(store, without=weights))
             store.now += timedelta(days=730)
             scores.ask("two years on", store, held_out.questions(store))
@@ -149,10 +150,10 @@ def silence(data, model, held_out):
     }
     trivia = [q.text for q in corpora.squad(data / "xquad" / "xquad.en.json", 150).questions]
     rows = []
-    for name, group in groups.items():
+    for (name, group), floor in itertools.product(groups.items(), (0.5, 0.8)):
         spoke, quiet, quiet_on_trivia = [], [], []
         for fold, corpus in enumerate(group):
-            with filled(corpus, model) as store:
+            with filled(corpus, model, min_relevance=floor) as store:
 
                 def speaks(text, cortex=store.cortex):
                     return bool(cortex.context(text, strengthen=False))
@@ -161,16 +162,9 @@ def silence(data, model, held_out):
                 # These are the prompts that the fit paired with this store, and so left out.
                 quiet += [not speaks(text) for text in prompts[fold :: len(group)]]
                 quiet_on_trivia += [not speaks(text) for text in trivia[fold :: len(group)]]
-        rows.append((name, quiet, quiet_on_trivia, spoke))
-    table(
-        (
-            "Store",
-            "Empty for unrelated prompts",
-            "for XQuAD's questions",
-            "Not empty if answerable",
-        ),
-        rows,
-    )
+        rows.append((name, str(floor), quiet, quiet_on_trivia, spoke))
+    header = ("Empty for unrelated prompts", "for XQuAD's questions", "Not empty if answerable")
+    table(("Store", "min_relevance", *header), rows)
 
 
 SECTIONS = {

@@ -33,6 +33,7 @@ SIGNALS = {
     "form": ("asks", "opens", "turn_length", "tells_time", "note"),
 }
 MEASURES = [measure for measures in SIGNALS.values() for measure in measures]
+BY_RULE = ["identifier", "note_link", "turn_link"]
 RELEVANCE = ["closeness", "lead", "terms_held", "store_size"]
 # The share of answerable queries, in the fitting data, whose best hit is to reach relevance 0.5.
 ANSWERED = 0.965
@@ -72,7 +73,9 @@ def examples(corpus, model, group, fold=None, unrelated=(), rerank=False):
                     number % FOLDS if fold is None else fold,
                     group,
                     np.array([[row[name] for name in MEASURES] for row in rows], float),
-                    np.array([RULES["identifier"] * row["identifier"] for row in rows], float),
+                    np.array(
+                        [sum(RULES[name] * row[name] for name in BY_RULE) for row in rows], float
+                    ),
                     np.array([[row[name] for name in RELEVANCE] for row in rows], float),
                     np.array([store.labels[row["node_id"]] in question.gold for row in rows]),
                     bool(question.gold),

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from cortexdb.interfaces.cli import main
+
 
 def as_json(cli, *words):
     return json.loads(cli(*words, "--json").stdout)
@@ -9,7 +11,9 @@ def as_json(cli, *words):
 
 def test_a_memorys_life_at_the_command_line(cli, tmp_path):
     options = ["--tag", "ops", "--at", "2024-05-06", "--metadata", '{"a": 1}', "--origin", "code"]
-    assert cli("remember", "Staging runs in Frankfurt.", *options).stdout == "Remembered #1.\n"
+    assert cli("remember", "Staging runs in Frankfurt.", *options).stdout.startswith(
+        "Remembered #1.\n  claim: Staging | runs_in | Frankfurt\n"
+    )
     cli("remember", "-", stdin="I am allergic to peanuts.")
     memory = as_json(cli, "get", 1)
     assert (memory["tags"], memory["at"], memory["metadata"]) == (
@@ -113,7 +117,11 @@ def test_verbose_logs_to_stderr_only(python):
 def test_the_demo_leaves_the_users_file_alone(cli, path):
     shown = cli("demo").stdout.split("$ cortexdb")
     assert "Postgres" in shown[2] and "emoji" in shown[3] and "signing keys" in shown[4]
-    assert "Frankfurt" in shown[5] and not path.exists()
+    assert (
+        shown[5].index("587") < shown[5].index("2525")
+        and "Frankfurt" in shown[6]
+        and not path.exists()
+    )
 
 
 def test_importing_and_help_load_nothing_heavy(python):
@@ -124,3 +132,43 @@ main(["--help"], standalone_mode=False)
 print({"onnxruntime", "tokenizers", "numpy", "mcp", "apsw"} & set(sys.modules))
 """
     assert python(script).communicate()[0].endswith("set()\n")
+
+
+def test_facts_change_at_the_command_line(cli):
+    cli("remember", "The API listens on port 80.", "--at", "2024-01-01")
+    assert (
+        "conflict 1, #1 with #2: 80 became 90"
+        in cli("remember", "The API listens on port 90.").stdout
+    )
+    assert "outdated by #2" in cli("recall", "API port", "--graph").stdout
+    assert cli("verify", "The API listens on port 80.").stdout.startswith("contradicted")
+    assert "port 80" in cli("conflicts").stdout
+    assert as_json(cli, "resolve", 1)["resolution"] == "newer"
+    assert as_json(cli, "resolve", 1, "--undo")["resolution"] is None
+    cli("revise", 2, "The API listens on port 99.")
+    assert "port 90" in cli("history", 3).stdout and "listens_on" in cli("inspect", 3).stdout
+    assert [hit["id"] for hit in as_json(cli, "recall", "port", "--as-of", "2024-06-01")] == [1]
+    cli("remember", "--kind", "qa", "--fields", '{"question": "Why?"}')
+    assert (
+        "Why?" in cli("brief").stdout and "Why?" in cli("summary", "--include", "questions").stdout
+    )
+
+
+def test_every_verb_of_the_groups_runs(cli):
+    script = """
+        graph add a --type place; graph relate a near b --weight 0.5; graph relate b near c
+        graph alias c sea; graph get sea; graph neighbours a; graph path a c; graph spread a
+        graph important; graph merge b a; graph unrelate a near c; namespaces describe x y
+        namespaces rename x z; namespaces list; workspaces create w; workspaces add w z
+        workspaces get w; workspaces list; workspaces remove w z; workspaces delete w
+        namespaces purge z
+    """
+    commands = [
+        command.split() for line in script.strip().splitlines() for command in line.split(";")
+    ]
+    assert all(cli(*words).stdout for words in commands)
+    groups = {name: group for name, group in main.commands.items() if hasattr(group, "commands")}
+    assert {(w[0], w[1]) for w in commands} == {
+        (n, v) for n, g in groups.items() for v in g.commands
+    }
+    assert as_json(cli, "graph", "get", "b")["aliases"] == ["a", "b"]

@@ -36,7 +36,7 @@ def test_stock_sqlite_reads_a_copy_taken_while_open(cortex, path, tmp_path, stoc
 def test_the_memories_view_has_a_memorys_fields(cortex):
     cortex.remember("A fact")
     [row] = cortex.sql("SELECT * FROM memories")
-    assert list(row.keys()) == [field.name for field in fields(Memory) if field.compare]
+    assert list(row.keys()) == [field.name for field in fields(Memory)]
 
 
 def base_level(now, uses):

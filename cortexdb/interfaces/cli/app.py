@@ -103,6 +103,7 @@ def verb(show: Callable[[Any], object], group: click.Group = main) -> Callable[[
 
 def filter_options(command: Command) -> Command:
     for option in (
+        click.option("--as-of", metavar="TIME", help="Answer as of this past date or time."),
         click.option("--until", metavar="TIME", help="Only up to this ISO date or time."),
         click.option("--since", metavar="TIME", help="Only from this ISO date or time."),
         click.option("--metadata", type=JsonObject(), help="Only with these metadata values."),
@@ -110,6 +111,7 @@ def filter_options(command: Command) -> Command:
         click.option("--memory-type", type=click.Choice(arguments.MEMORY_TYPES)),
         click.option("--kind", type=click.Choice(arguments.KINDS)),
         click.option("--conversation", help="Only from this conversation."),
+        click.option("--workspace", help="Search this workspace's namespaces."),
     ):
         command = option(command)
     return command

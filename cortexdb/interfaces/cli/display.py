@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 import click
 
 from cortexdb.interfaces.plain import to_json
-from cortexdb.records import Memory
+from cortexdb.records import Access, Claim, Conflict, Entity, Memory, Remembered
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LONGEST_CELL = 300
@@ -42,12 +41,26 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], *, titled: bool 
 
 def record(value: Any) -> None:
     """A record's fields, one a line, leaving out those that are empty."""
-    filled = [item for item in asdict(value).items() if item[1] not in (None, (), {})]
+    filled = [item for item in vars(value).items() if item[1] not in (None, (), {})]
     table(("field", "value"), filled, titled=False)
 
 
 def memories(found: Sequence[Memory]) -> None:
     table(("id", "date", "text"), [(m.id, m.at.date(), brief(m, m.text)) for m in found])
+
+
+def remembered(memory: Remembered) -> None:
+    lines = [f"Remembered #{memory.id}."]
+    lines += [f"  claim: {_cell(claim)}" for claim in memory.claims]
+    lines += [f"  entities: {_cell(memory.entities)}"] * bool(memory.entities)
+    lines += [f"  topics: {_cell(memory.topics)}"] * bool(memory.topics)
+    lines += [f"  {_cell(conflict)}" for conflict in memory.conflicts]
+    click.echo(safe("\n".join(lines)))
+
+
+def prompt(text: str) -> None:
+    """Text for a prompt, or nothing at all."""
+    click.echo(safe(text), nl=bool(text))
 
 
 def brief(memory: Memory, text: str) -> str:
@@ -69,10 +82,22 @@ def _cell(value: Any) -> str:
             return f"{value:%Y-%m-%d %H:%M:%S} UTC"
         case bytes():
             return f"<{len(value)} bytes>"
-        case tuple() if all(isinstance(item, dict) for item in value):
-            return "\n".join("  ".join(filter(None, map(_cell, item.values()))) for item in value)
+        case Claim():
+            predicate = value.predicate if value.polarity else f"not {value.predicate}"
+            return " | ".join(
+                filter(None, (value.subject, predicate, value.object, value.qualifier))
+            )
+        case Entity():
+            return f"{value.name} ({value.type})"
+        case Conflict():
+            return f"conflict {value.id}, #{value.older.id} with #{value.newer.id}: {value.reason}"
+        case Memory():
+            return f"#{value.id} {value.at.date()} {brief(value, value.text)}"
+        case Access():
+            return f"{_cell(value.at)} {value.kind}"
         case tuple():
-            return ", ".join(map(_cell, value))
+            is_short = all(isinstance(item, str | Entity) for item in value)
+            return (", " if is_short else "\n").join(map(_cell, value))
         case dict():
             return to_json(value)
         case _:

@@ -11,7 +11,7 @@ from cortexdb import arguments
 from cortexdb.errors import InputError, ItemError
 from cortexdb.interfaces.cli import display
 from cortexdb.interfaces.cli.app import JsonObject, explain_emptiness, filter_options, verb
-from cortexdb.records import Inspection, Memory
+from cortexdb.records import Inspection, Memory, Remembered
 
 if TYPE_CHECKING:
     from cortexdb.cortex import Cortex
@@ -32,18 +32,20 @@ def _read(file: TextIO, most: int = -1) -> str:
         raise InputError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-@verb(_done("Remembered"))
-@click.argument("text")
+@verb(display.remembered)
+@click.argument("text", required=False)
 @click.option("--origin", type=click.Choice(list(arguments.ORIGINS)), default="user")
 @click.option("--confidence", type=float, help="From 0 to 1. Default: by origin.")
 @click.option("--kind", type=click.Choice(arguments.KINDS), default="note")
 @click.option("--memory-type", type=click.Choice(arguments.MEMORY_TYPES))
+@click.option("--fields", type=JsonObject(), help="Named fields, which can stand in for TEXT.")
+@click.option("--key", help="Supersede the earlier memory with this key.")
 @click.option("--speaker", help="Who said it.")
 @click.option("--conversation", help="Make it the next turn of this conversation.")
 @click.option("--at", metavar="TIME", help="When it happened, in ISO 8601. Default: now.")
 @click.option("--tag", "tags", multiple=True, help="Repeatable.")
 @click.option("--metadata", type=JsonObject(), help="A JSON object.")
-def remember(cortex: Cortex, text: str, tags: tuple[str, ...], **options: Any) -> Memory:
+def remember(cortex: Cortex, text: str | None, tags: tuple[str, ...], **options: Any) -> Memory:
     """Store TEXT, or standard input if TEXT is -."""
     if text == "-":
         text = _read(_TEXT_FILE.convert("-", None, None), arguments.MAX_TEXT_BYTES + 1)  # type: ignore[arg-type]
@@ -52,7 +54,7 @@ def remember(cortex: Cortex, text: str, tags: tuple[str, ...], **options: Any) -
 
 @verb(lambda stored: click.echo(f"Remembered {len(stored):,}."))
 @click.argument("file", type=_TEXT_FILE, default="-")
-def remember_many(cortex: Cortex, file: TextIO) -> list[Memory]:
+def remember_many(cortex: Cortex, file: TextIO) -> list[Remembered]:
     """Store each line of FILE: a JSON string, or an object of remember's arguments."""
     items = {}
     for number, line in enumerate(_read(file).split("\n"), 1):
@@ -77,7 +79,7 @@ def get(cortex: Cortex, id: int) -> Memory:
 @verb(display.record)
 @_id
 def inspect(cortex: Cortex, id: int) -> Inspection:
-    """Show a memory with its activation and accesses."""
+    """Show a memory with its claims, history and activation."""
     return cortex.inspect(id)
 
 

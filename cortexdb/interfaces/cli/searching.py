@@ -49,8 +49,12 @@ def show_hits(hits: Hits, explain: bool) -> None:
     rows = []
     for hit, quote in zip(hits, hits.quotes(), strict=True):
         shares = ", ".join(f"{name} {hit.signals.get(name, 0):+.2f}" for name in names)
-        text = f"{quote}\nscore {hit.score:.2f} = {shares}" if explain else quote
-        rows.append((hit.id, f"{hit.relevance:.2f}", hit.at.date(), text))
+        lines = [f"{quote} (outdated by #{hit.outdated_by})" if hit.outdated_by else quote]
+        lines += [f"score {hit.score:.2f} = {shares}"] * explain
+        lines += [f"entities: {', '.join(each.name for each in hit.entities)}"] * bool(hit.entities)
+        for path in hit.paths:
+            lines.append("via: " + "; ".join(f"{r.source} {r.relation} {r.target}" for r in path))
+        rows.append((hit.id, f"{hit.relevance:.2f}", hit.at.date(), "\n".join(lines)))
     display.table(("id", "relevance", "date", "text"), rows)
 
 
@@ -64,26 +68,29 @@ def _show_recall(result: Hits | dict[str, str]) -> None:
 @verb(_show_recall)
 @click.option("--limit", default=5, show_default=True)
 @click.option("--explain", is_flag=True, help="Show what each signal contributed.")
+@click.option("--graph", is_flag=True, help="Show entities, and paths from the query's.")
 @click.option("--sql", "as_sql", is_flag=True, help="Print the statement instead of the hits.")
 @_search_options
 def recall(
-    cortex: Cortex, explain: bool, as_sql: bool, rerank: bool, strengthen: bool, **options: Any
+    cortex: Cortex,
+    explain: bool,
+    as_sql: bool,
+    rerank: bool,
+    graph: bool,
+    strengthen: bool,
+    **options: Any,
 ) -> Hits | dict[str, str]:
     """Find the memories that best answer QUERY."""
     if as_sql:
         # The blank line keeps the opening comment from being taken for an option by `sql`.
         return {"sql": f"\n{cortex.recall_sql(**options).rstrip()};"}
-    hits = cortex.recall(rerank=rerank, strengthen=strengthen, **options)
+    hits = cortex.recall(rerank=rerank, graph=graph, strengthen=strengthen, **options)
     if not hits:
         explain_emptiness(cortex)
     return hits
 
 
-def _show_context(result: dict[str, str]) -> None:
-    click.echo(display.safe(result["context"]), nl=bool(result["context"]))
-
-
-@verb(_show_context)
+@verb(lambda result: display.prompt(result["context"]))
 @click.option("--limit", default=20, show_default=True, help="The most hits to consider.")
 @click.option("--budget", default=500, show_default=True, help="The most tokens to print.")
 @_search_options

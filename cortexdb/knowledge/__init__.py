@@ -1,0 +1,1 @@
+"""What memories say: claims, entities, the graph, and conflicts between them."""

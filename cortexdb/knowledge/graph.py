@@ -1,0 +1,163 @@
+"""`Graph`: the entities and relations of a namespace, whether extracted or added by hand."""
+
+import json
+from collections.abc import Iterable
+
+from cortexdb import arguments
+from cortexdb.errors import InputError, NotFoundError
+from cortexdb.knowledge import paths
+from cortexdb.knowledge.entities import CONCEPT, entity_key
+from cortexdb.knowledge.recording import entity_id
+from cortexdb.records import Activated, Concept, Relation
+from cortexdb.settings import single_namespace
+from cortexdb.store.database import Database, statement
+from cortexdb.store.namespaces import namespace_id
+
+_CONCEPTS = "SELECT name, type, aliases, mentions, importance FROM entities"
+_DEEPEST = 8
+
+
+class Graph:
+    """Names match without regard to case or a leading "the". Every call takes `namespace`."""
+
+    def __init__(self, db: Database, namespace: str) -> None:
+        self._db = db
+        self._namespace = namespace
+
+    def add(self, name: str, *, type: str = CONCEPT, namespace: str | None = None) -> Concept:
+        """Add a concept, or give an existing one a type."""
+        kind = arguments.label("type", type)
+        with self._db.writing():
+            id = self._declare(name, namespace)
+            if kind != CONCEPT:
+                self._db.run("UPDATE entity SET type = ? WHERE id = ?", (kind, id))
+            return self._concept(id)
+
+    def get(self, name: str, *, namespace: str | None = None) -> Concept:
+        with self._db.reading():
+            return self._concept(self._find(name, namespace))
+
+    def relate(
+        self,
+        source: str,
+        relation: str,
+        target: str,
+        *,
+        weight: float = 1.0,
+        namespace: str | None = None,
+    ) -> Relation:
+        """Add a relation, or change its weight, which is from 0 to 1. Missing ends are added."""
+        name, strength = (
+            arguments.label("relation", relation),
+            arguments.number("weight", weight, 0, 1),
+        )
+        with self._db.writing():
+            ends = self._declare(source, namespace), self._declare(target, namespace)
+            if ends[0] == ends[1]:
+                raise InputError("A relation needs two different concepts.")
+            self._db.run(
+                "REPLACE INTO edge (source_id, target_id, relation, weight) VALUES (?, ?, ?, ?)",
+                (*ends, name, strength),
+            )
+            return paths.relations(self._db, [self._db.last_id()])[0]
+
+    def unrelate(
+        self, source: str, relation: str, target: str, *, namespace: str | None = None
+    ) -> int:
+        """Remove a relation, also where it was extracted. Returns how many edges went."""
+        with self._db.writing():
+            ends = self._find(source, namespace), self._find(target, namespace)
+            sql = "DELETE FROM edge WHERE (source_id, target_id, relation) = (?, ?, ?) RETURNING id"
+            return len(self._db.run(sql, (*ends, arguments.label("relation", relation))))
+
+    def alias(self, name: str, alias: str, *, namespace: str | None = None) -> Concept:
+        """Let `name` also go by `alias`. If that is an entity already, it is merged in."""
+        with self._db.writing():
+            return self._merge(self._find(name, namespace), self._declare(alias, namespace))
+
+    def merge(self, name: str, *, into: str, namespace: str | None = None) -> Concept:
+        """Make two entities one. `name` becomes an alias of `into`."""
+        with self._db.writing():
+            return self._merge(self._find(into, namespace), self._find(name, namespace))
+
+    def neighbours(
+        self, name: str, *, limit: int = 50, namespace: str | None = None
+    ) -> list[Relation]:
+        """The relations from and to an entity, the strongest first."""
+        with self._db.reading():
+            values = {"id": self._find(name, namespace), "limit": arguments.limit(limit)}
+            return paths.relations(
+                self._db, [id for (id,) in self._db.run(statement("neighbours"), values)]
+            )
+
+    def path(
+        self, source: str, target: str, *, depth: int = 6, namespace: str | None = None
+    ) -> list[Relation] | None:
+        """The shortest chain of relations, followed in either direction, or None."""
+        most = arguments.integer("depth", depth, 1, _DEEPEST)
+        with self._db.reading():
+            start, end = self._find(source, namespace), self._find(target, namespace)
+            return paths.shortest(self._db, [start], [end], most)
+
+    def important(self, *, limit: int = 10, namespace: str | None = None) -> list[Concept]:
+        """The entities of highest importance: ln(1 + memories) + ln(1 + weight of relations)."""
+        rows = self._db.run(
+            f"{_CONCEPTS} WHERE namespace = ? ORDER BY importance DESC, id LIMIT ?",
+            (single_namespace(namespace, self._namespace), arguments.limit(limit)),
+        )
+        return [
+            Concept(name, kind, tuple(json.loads(aliases)), *rest)
+            for name, kind, aliases, *rest in rows
+        ]
+
+    def spread(
+        self,
+        names: Iterable[str],
+        *,
+        depth: int = 2,
+        fan_out: int = 10,
+        limit: int = 20,
+        namespace: str | None = None,
+    ) -> list[Activated]:
+        """Spread activation from `names`, along each entity's `fan_out` strongest relations.
+
+        Each step passes on half, times the relation's weight. An entity sums what reaches it.
+        """
+        values = {
+            "depth": arguments.integer("depth", depth, 1, _DEEPEST),
+            "fan_out": arguments.integer("fan_out", fan_out, 1, arguments.MAX_LIMIT),
+            "limit": arguments.limit(limit),
+        }
+        with self._db.reading():
+            seeds = json.dumps([self._find(name, namespace) for name in arguments.tags(names)])
+            return [
+                Activated(*row)
+                for row in self._db.run(statement("spread"), {"seeds": seeds, **values})
+            ]
+
+    def _find(self, name: str, namespace: str | None) -> int:
+        space = single_namespace(namespace, self._namespace)
+        for (id,) in self._db.run(
+            "SELECT entity_id FROM alias JOIN visible_entity AS entity ON entity.id = entity_id "
+            "WHERE key = ? AND alias.namespace_id = (SELECT id FROM namespace WHERE name = ?)",
+            (entity_key(arguments.label("name", name)), space),
+        ):
+            return int(id)
+        raise NotFoundError(
+            f"There is no entity {name!r} in the namespace {space!r}. Add it first."
+        )
+
+    def _declare(self, name: str, namespace: str | None) -> int:
+        space = namespace_id(self._db, single_namespace(namespace, self._namespace))
+        id = entity_id(self._db, space, arguments.label("name", name).strip(), CONCEPT)
+        self._db.run("UPDATE entity SET declared = 1 WHERE id = ?", (id,))
+        return id
+
+    def _merge(self, kept: int, merged: int) -> Concept:
+        if kept != merged:
+            self._db.run(statement("merge"), {"kept": kept, "merged": merged})
+        return self._concept(kept)
+
+    def _concept(self, id: int) -> Concept:
+        [(name, kind, aliases, *rest)] = self._db.run(f"{_CONCEPTS} WHERE id = ?", (id,))
+        return Concept(name, kind, tuple(json.loads(aliases)), *rest)

@@ -1,0 +1,58 @@
+"""Versions of one fact: a revision, or a memory with a key, supersedes the one before it."""
+
+from typing import Any
+
+from cortexdb.errors import InputError
+from cortexdb.records import Memory
+from cortexdb.store import memories
+from cortexdb.store.database import Database, statement
+from cortexdb.store.models import to_datetime
+
+_INHERITED = (
+    "kind",
+    "memory_type",
+    "speaker",
+    "conversation",
+    "tags",
+    "metadata",
+    "key",
+    "namespace",
+)
+
+
+def revision_of(
+    db: Database, id: object, namespace: str, changes: dict[str, Any]
+) -> tuple[int, dict[str, Any]]:
+    """The id of the memory to revise, and `remember`'s arguments for its next version."""
+    old = revisable(db, id, namespace)
+    if "key" in changes:
+        raise InputError("A revision keeps its key. To use another, remember it anew.")
+    inherited = {name: getattr(old, name) for name in _INHERITED}
+    return old.id, inherited | {"at": max(old.at, to_datetime(db.now()))} | changes
+
+
+def revisable(db: Database, id: object, namespace: str) -> Memory:
+    old = memories.find(db, id, namespace)
+    if old.status != "active":
+        advice = (
+            "Restore it first" if old.status == "forgotten" else "Revise the latest in its history"
+        )
+        raise InputError(f"Memory {old.id} is {old.status}. {advice}.")
+    return old
+
+
+def holder_of_key(db: Database, namespace_id: int, key: str) -> int | None:
+    rows = db.run(
+        "SELECT id FROM node WHERE namespace_id = ? AND key = ? ORDER BY at DESC, id DESC LIMIT 1",
+        (namespace_id, key),
+    )
+    return int(rows[0]["id"]) if rows else None
+
+
+def supersede(db: Database, old_id: int, new_id: int, at: float) -> None:
+    """Inside the caller's transaction. Protection passes to the new version."""
+    db.run(statement("supersede"), {"id": new_id, "at": at, "other": old_id})
+    db.run(
+        "UPDATE node SET protected = (SELECT protected FROM node WHERE id = ?) WHERE id = ?",
+        (old_id, new_id),
+    )

@@ -1,0 +1,11 @@
+-- The latest standing memories for one section of a summary.
+-- In: :section, :limit, and the filters' values. Out: ids.
+SELECT id FROM node
+WHERE kind <> 'note' /* filters */
+  AND EXISTS (SELECT 1 FROM standing WHERE standing.id = node.id)
+  AND :section = CASE
+      WHEN kind = 'decision_made' THEN 'decisions'
+      WHEN kind = 'qa' AND fields ->> 'question' IS NOT NULL AND fields ->> 'answer' IS NULL THEN 'questions'
+      WHEN kind IN ('qa', 'problem_solved', 'concept_defined', 'requirement_added') THEN 'insights'
+  END
+ORDER BY at DESC, id DESC LIMIT :limit

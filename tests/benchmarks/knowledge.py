@@ -1,0 +1,157 @@
+"""Facts that change, questions of several hops, conflict detection, and `verify`.
+
+    python tests/benchmarks/knowledge.py DATA [SECTION ...]
+
+docs/benchmarks.md has the method.
+"""
+
+import argparse
+import json
+import random
+import tempfile
+from pathlib import Path
+
+import corpora
+from harness import filled, milliseconds, p50, table
+from saved_vectors import SavedVectors
+
+from cortexdb import Cortex
+
+OWN_DATA = Path(__file__).parent / "data"
+
+
+def as_corpus(texts):
+    return corpora.Corpus("", [{"text": text} for text in texts], list(texts), [])
+
+
+def json_lines(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def facts(data, model):
+    """FactConsolidation. All facts have one time, so no bias to recency can help."""
+    rows = []
+    for name, limit, weights in (
+        ("single-hop", 1, ("detection",)),
+        ("multi-hop", 10, ("note_link",)),
+    ):
+        case = json.loads((data / "fact-consolidation" / f"{name}.json").read_bytes())
+        with filled(as_corpus(case["facts"]), model) as store:
+
+            def answered(store=store, case=case, limit=limit):
+                return [
+                    any(
+                        q["answer"] in text
+                        for text in store.ranking(corpora.Question(q["question"], ()), limit)
+                    )
+                    for q in case["questions"]
+                ]
+
+            with_it = answered()
+            if weights == ("detection",):
+                for conflict in store.cortex.conflicts(limit=1000):
+                    store.cortex.resolve(conflict, keep="both")
+            else:
+                store.use_weights({"hybrid": dict.fromkeys(weights, 0)})
+            rows.append((f"{name}, answer in the top {limit}", with_it, answered()))
+    table(("FactConsolidation", "On", "Detection or graph off"), rows)
+
+
+def pairs(_, model, part="test"):
+    """Model-labelled pairs, each in a namespace of its own. The rules were tuned on `dev` alone."""
+    cases, flagged = json_lines(OWN_DATA / f"update-pairs-{part}.jsonl"), {True: [], False: []}
+    with filled(as_corpus([]), model) as store:
+        for number, case in enumerate(cases):
+            items = [{"text": case[age], "namespace": str(number)} for age in ("older", "newer")]
+            flagged[case["replaces"]].append(bool(store.cortex.remember_many(items)[1].conflicts))
+    table(
+        ("Pairs", "Updates caught", "Compatible flagged"), [(part, flagged[True], flagged[False])]
+    )
+
+
+def dev_pairs(data, model):
+    pairs(data, model, "dev")
+
+
+def false_alarms(data, model):
+    """Conflicts among real chat turns, and among notes that have none."""
+    chats, rows = list(corpora.locomo(data / "locomo" / "locomo5.json")), []
+    for name, group in (("LoCoMo turns", chats), ("notes", corpora.notes()[0])):
+        raised = 0
+        for corpus in group:
+            with filled(corpus, model) as store:
+                raised += len(store.cortex.conflicts(limit=1000))
+        rows.append((name, 100 * raised / sum(len(corpus.items) for corpus in group)))
+    table(("Store", "Conflicts per 100"), rows)
+
+
+def claims(data, model):
+    """Print a seeded sample of claims to label, from all but the first two conversations."""
+    found = []
+    for corpus in list(corpora.locomo(data / "locomo" / "locomo5.json"))[2:]:
+        with filled(corpus, model) as store:
+            found += store.cortex.sql(
+                "SELECT subject, predicate, object, polarity, qualifier, speaker, text "
+                "FROM facts JOIN memories ON memories.id = memory_id"
+            )
+    print(len(found), "claims")
+    for row in random.Random(0).sample(found, 100):
+        print(json.dumps(dict(row), ensure_ascii=False))
+
+
+def verification(data, model):
+    """FEVER Symmetric, each claim against its evidence alone. The rules were tuned on one half."""
+    cases, rows = json_lines(data / "fever-symmetric" / "fever_symmetric_dev.jsonl"), []
+    expected = {"SUPPORTS": "supported", "REFUTES": "contradicted"}
+    with filled(as_corpus([]), model) as store:
+        for name, part in (
+            ("first half", cases[: len(cases) // 2]),
+            ("second half", cases[len(cases) // 2 :]),
+        ):
+            decided, right = [], []
+            for case in part:
+                store.cortex.remember(case["evidence"], namespace=case["id"])
+                verdict = store.cortex.verify(case["claim"], namespace=case["id"]).verdict
+                decided.append(verdict != "unknown")
+                right += [verdict == expected[case["label"]]] * decided[-1]
+            rows.append((name, decided, right))
+    table(("FEVER Symmetric", "Decided", "Right, of those"), rows)
+
+
+def hub(_, model):
+    """Graph calls beside an entity with 50,000 relations, against the same beside one with 50."""
+    rows = []
+    for spokes in (50, 50_000):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            Cortex(Path(folder, "hub.db"), model=model) as cortex,
+        ):
+            cortex.remember("Checkout depends on Hub.")
+            with cortex._db.writing():
+                for n in range(spokes):
+                    ends = [cortex.graph._declare(name, None) for name in ("Hub", f"spoke {n}")]
+                    cortex._db.run("INSERT INTO edge VALUES (NULL, ?, 'has', ?, 0.5, NULL)", ends)
+            calls = (
+                lambda: cortex.graph.spread(["Checkout"], depth=3),
+                lambda: cortex.graph.neighbours("Hub"),
+                lambda: cortex.graph.path("Checkout", "spoke 7"),
+                lambda: cortex.recall("What does Checkout depend on?"),
+            )
+            rows.append((spokes, *(p50([milliseconds(call) for _ in range(15)]) for call in calls)))
+    table(
+        ("Relations of the hub", "spread ms", "neighbours", "path", "recall, without embedding"),
+        rows,
+    )
+
+
+SECTIONS = {
+    f.__name__: f for f in (facts, dev_pairs, pairs, false_alarms, verification, hub, claims)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of data sets")
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; default: all")
+    given, vectors = parser.parse_args(), SavedVectors()
+    for section in given.sections or SECTIONS:
+        SECTIONS[section](given.data, vectors)

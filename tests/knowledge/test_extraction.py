@@ -1,0 +1,98 @@
+from datetime import UTC, date, datetime
+
+import pytest
+from fakes import START, stored_bytes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cortexdb import Entity
+from cortexdb.knowledge.detection import why_replaced
+from cortexdb.knowledge.extraction import extract
+
+CLAIMS = {
+    "I work as a nurse at the city hospital": [("Ann", "works_as", "nurse", True, None), ("Ann", "works_at", "city hospital", True, None)],
+    "The mail relay listens on port 2525": [("mail relay", "listens_on", "port 2525", True, None)],
+    "I prefer tea over coffee": [("Ann", "prefers", "tea", True, "over coffee")],
+    "Checkout no longer depends on Redis": [("Checkout", "depends_on", "Redis", False, None)],
+    "My favourite colour is teal.": [("Ann", "favourite_colour", "teal", True, None)],
+    "The owner of Atlas is Kwame.": [("Atlas", "owner", "Kwame", True, None)],
+    "I don't eat meat.": [("Ann", "eats", "meat", False, None)],
+    "Does Checkout depend on Redis?": [],
+    "I hope to live in Kyoto.": [],
+    "It uses that one.": [],
+    "Mein Bruder wohnt in Berlin und ist Arzt.": [],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("text", CLAIMS)
+def test_a_sentence_gives_its_claims(cortex, text):
+    memory = cortex.remember(text, speaker="Ann")
+    found = [(c.subject, c.predicate, c.object, c.polarity, c.qualifier) for c in memory.claims]
+    assert found == CLAIMS[text]
+    assert cortex.inspect(memory.id).claims == memory.claims
+
+
+def test_entities_have_types_and_the_text_has_topics(cortex):
+    memory = cortex.remember(
+        "Alice Wong works at Acme Corp in Berlin. She fixed OPS-412 in src/app.py, a Postgres "
+        "schema bug: https://example.com/a."
+    )
+    assert set(memory.entities) == {
+        Entity("Alice Wong", "person"),
+        Entity("Acme Corp", "organisation"),
+        Entity("Berlin", "place"),
+        Entity("OPS-412", "identifier"),
+        Entity("src/app.py", "path"),
+        Entity("Postgres", "technology"),
+        Entity("https://example.com/a", "url"),
+    }
+    assert memory.topics[0] == "databases"
+
+
+def test_a_claim_holds_for_the_time_that_it_says_or_until_it_is_superseded(cortex, clock):
+    [bounded] = cortex.remember("Bo lives in Oslo since 2020 until May 2030.").claims
+    assert (bounded.valid_from, bounded.valid_until.date()) == (
+        datetime(2020, 1, 1, tzinfo=UTC),
+        date(2030, 5, 31),
+    )
+    old = cortex.remember("Cy lives in Rome.")
+    clock.advance(days=1)
+    cortex.revise(old.id, "Cy lives in Lima.")
+    [closed] = cortex.inspect(old.id).claims
+    assert (closed.valid_from, closed.valid_until) == (START, clock.now)
+
+
+def test_what_is_extracted_follows_its_memory(cortex, path, stock_sqlite):
+    cortex.remember("Zanzibar Freight uses Redis.")
+    cortex.remember("Checkout uses Redis.")
+
+    def seen():
+        views = ("facts", "entities", "relations")
+        return [int(stock_sqlite(path, f"SELECT count(*) FROM {view}")[0]) for view in views]
+
+    assert (seen(), cortex.tables.claim.select().count()) == ([2, 3, 2], 2)
+    assert [edge.source.name for edge in cortex.tables.edge.select()] == [
+        "Zanzibar Freight",
+        "Checkout",
+    ]
+    cortex.forget(1)
+    assert seen() == [1, 2, 1]
+    cortex.restore(1)
+    assert seen() == [2, 3, 2]
+    cortex.purge(1)
+    assert seen() == [1, 2, 1] and b"anzibar" not in stored_bytes(path) and cortex.check().ok
+
+
+WORDS = "I we my the The of is was not no now 's , : ; . and but to from in at a use uses moved Bo Redis 5 $ May port one leads open closed until since".split()  # noqa: SIM905
+SENTENCES = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=12).map(" ".join)
+
+
+@settings(max_examples=1500)
+@given(SENTENCES, SENTENCES, SENTENCES)
+def test_no_string_of_words_breaks_the_rules(start, one, other):
+    older, newer = (
+        {"text": f"{start} {end}", "speaker": None, "conversation": None} for end in (one, other)
+    )
+    found = extract(older["text"], None, START.date())
+    assert all(claim.subject and claim.predicate and claim.object for claim, *_ in found.claims)
+    assert why_replaced(older, newer) != ""
