@@ -258,10 +258,12 @@ class Cortex:
         """Supersede a memory with a new version, which is returned.
 
         It keeps the old one's kind, speaker, tags and the like, unless `changes`, which are
-        `remember`'s options, say otherwise.
+        `remember`'s options, say otherwise. Given `fields` are added to the old one's.
         """
-        old_id, given = versions.revision_of(self._db, id, self._space(namespace), changes)
-        [new] = draft_all(self.namespace, self._db.now(), [given | {"text": text}], numbered=False)
+        old_id, given = versions.revision_of(
+            self._db, id, self._space(namespace), changes | {"text": text}
+        )
+        [new] = draft_all(self.namespace, self._db.now(), [{"text": None, **given}], numbered=False)
         return remember_all(self._db, self._models, [replace(new, revises=old_id)])[0]
 
     def history(self, id: int, *, namespace: str | None = None) -> list[Memory]:

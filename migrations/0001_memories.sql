@@ -171,25 +171,34 @@ CREATE TRIGGER access_folded AFTER INSERT ON access WHEN new.number > 16 BEGIN
     WHERE id = new.node_id;
 END;
 
--- Each way in which a memory is outdated: by an open conflict, with a rival that still counts.
+-- Each way in which a memory is outdated: by an unsettled conflict, for as long as its rival holds.
 CREATE VIEW outdating AS
-SELECT loser_id, winner_id, winner.at FROM conflict JOIN node AS winner ON winner.id = winner_id
-WHERE resolution IS NULL AND winner.forgotten_at IS NULL
-  AND coalesce(winner.overruled_at > winner.at, 1);
+SELECT loser_id, winner_id, winner.at, winner.valid_until
+FROM conflict JOIN node AS winner ON winner.id = winner_id
+WHERE resolution IS NULL AND winner.forgotten_at IS NULL;
 
 -- The memories that are neither forgotten, superseded nor outdated.
 CREATE VIEW standing AS
 SELECT id FROM node WHERE forgotten_at IS NULL AND valid_until IS NULL
-  AND NOT EXISTS (SELECT 1 FROM outdating WHERE loser_id = node.id);
+  AND NOT EXISTS (SELECT 1 FROM outdating WHERE loser_id = node.id AND valid_until IS NULL);
 
 CREATE VIEW conflict_record AS
 SELECT conflict.*, loser.namespace_id,
        iif((loser.at, loser.id) < (winner.at, winner.id), loser.id, winner.id) AS older_id,
        iif((loser.at, loser.id) < (winner.at, winner.id), winner.id, loser.id) AS newer_id,
        loser.forgotten_at IS NULL AND winner.forgotten_at IS NULL AS is_visible,
-       resolution IS NULL AND loser.valid_until IS NULL
-           AND coalesce(winner.overruled_at > winner.at, 1) AS is_open
+       resolution IS NULL AND loser.valid_until IS NULL AND winner.valid_until IS NULL AS is_open
 FROM conflict JOIN node AS loser ON loser.id = loser_id JOIN node AS winner ON winner.id = winner_id;
+
+-- The memory that a resolution does not keep is overruled from when the newer of the two came.
+CREATE TRIGGER conflict_resolved AFTER UPDATE OF resolution ON conflict BEGIN
+    UPDATE node SET overruled_at = (
+        SELECT min(newer.at) FROM conflict_record JOIN node AS newer ON newer.id = newer_id
+        WHERE (loser_id = node.id OR winner_id = node.id)
+          AND node.id = CASE resolution WHEN 'newer' THEN older_id WHEN 'older' THEN newer_id END
+    )
+    WHERE id IN (new.loser_id, new.winner_id);
+END;
 
 CREATE VIEW conflicts AS
 SELECT conflict_record.id, name AS namespace, older_id, newer_id, reason, resolution, is_open
@@ -202,7 +211,7 @@ SELECT node.id, uid, namespace.name AS namespace, text, origin, confidence, kind
        CASE WHEN forgotten_at IS NOT NULL THEN 'forgotten'
             WHEN valid_until IS NOT NULL THEN 'superseded' ELSE 'active' END AS status,
        protected, fields, key, valid_until,
-       (SELECT winner_id FROM outdating WHERE loser_id = node.id
+       (SELECT winner_id FROM outdating WHERE loser_id = node.id AND outdating.valid_until IS NULL
         ORDER BY outdating.at DESC, winner_id DESC) AS outdated_by
 FROM node JOIN namespace ON namespace.id = node.namespace_id;
 

@@ -77,7 +77,7 @@ SELECT * FROM entity WHERE declared OR EXISTS (
 -- A claim holds from its memory's time until that is superseded, unless it says otherwise.
 CREATE VIEW claim_record AS
 SELECT claim.id, node_id AS memory_id, subject, predicate, object, polarity, qualifier,
-       coalesce(valid_from, at) AS valid_from,
+       coalesce(valid_from, min(at, claim.valid_until), at) AS valid_from,
        coalesce(min(claim.valid_until, node.valid_until), claim.valid_until, node.valid_until) AS valid_until
 FROM claim JOIN node ON node.id = node_id;
 
@@ -93,7 +93,7 @@ FROM (
     SELECT entity.id, namespace.name AS namespace, entity.name, type,
            (SELECT json_group_array(key) FROM alias WHERE entity_id = entity.id) AS aliases,
            (SELECT count(*) FROM mention JOIN node ON node.id = node_id
-            WHERE entity_id = entity.id AND forgotten_at IS NULL) AS mentions,
+            WHERE entity_id = entity.id AND forgotten_at IS NULL AND valid_until IS NULL) AS mentions,
            (SELECT total(weight) FROM standing_edge WHERE source_id = entity.id)
            + (SELECT total(weight) FROM standing_edge WHERE target_id = entity.id) AS weight
     FROM visible_entity AS entity JOIN namespace ON namespace.id = entity.namespace_id

@@ -12,6 +12,10 @@ DELETE FROM chunk WHERE id IN (
     CROSS JOIN chunk ON chunk.id BETWEEN doomed.value * 4096 AND doomed.value * 4096 + 4095
 );
 
+-- A resolution goes with either memory, so the other is no longer overruled by it.
+UPDATE conflict SET resolution = NULL
+WHERE loser_id IN (SELECT value FROM json_each(:ids)) OR winner_id IN (SELECT value FROM json_each(:ids));
+
 DELETE FROM node WHERE id IN (SELECT value FROM json_each(:ids));
 
 DELETE FROM namespace WHERE chunks = 0 AND description IS NULL

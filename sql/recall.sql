@@ -317,7 +317,9 @@ weighed AS (
             + :w_terms_so_far * terms_so_far + :w_terms_around * terms_around AS neighbours,
         :w_conversation_vector * conversation_vector
             + :w_conversation_keyword * conversation_keyword AS conversation,
-        :w_note_link * note_link + :w_turn_link * turn_link AS graph,
+        -- A later step of an answer need not resemble the question, so a link makes up for that.
+        (:w_note_link + (:w_note_link > 0) * max(0, -:w_note_vector * note_vector)) * note_link
+            + :w_turn_link * turn_link AS graph,
         :w_primary * is_primary AS workspace,
         :w_by_speaker * by_speaker + :w_about_speaker * about_speaker AS speaker,
         :w_in_period * in_period + :w_about_period * about_period + :w_tells_when * tells_when
@@ -333,6 +335,7 @@ best AS (
                         - :w_relevance_terms_held * terms_held - :w_relevance_store_size * store_size))
                AS own_relevance,
            (SELECT winner_id FROM outdating WHERE loser_id = node_id AND outdating.at <= :valid_at
+              AND coalesce(valid_until > :valid_at, 1)
             ORDER BY outdating.at DESC, winner_id DESC) AS outdated_by
     FROM (SELECT *, max(vector + keyword + neighbours + conversation + speaker + time + form
                         + graph + workspace) AS match,

@@ -26,7 +26,9 @@ same_slot AS (
 nearby AS (
     SELECT theirs.chunk_id / 4096, 3 FROM sketch AS ours CROSS JOIN sketch AS theirs USING (cell_id)
     WHERE ours.chunk_id = :id * 4096 AND theirs.chunk_id < ours.chunk_id
-    ORDER BY vec_distance_hamming(vec_bit(ours.signs), vec_bit(theirs.signs)), theirs.chunk_id DESC LIMIT 2
+    ORDER BY theirs.radius * (theirs.radius - ours.radius * pi() * (
+        1 - vec_distance_hamming(vec_bit(ours.signs), vec_bit(theirs.signs)) / (4.0 * length(ours.signs))
+    )), theirs.chunk_id DESC LIMIT 2
 ),
 likeliest AS (
     SELECT id, sum(weight) AS weight

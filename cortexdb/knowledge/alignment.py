@@ -8,7 +8,7 @@ contradictory. Each rule gives its reason, or None.
 from itertools import pairwise
 
 from cortexdb.knowledge.claims import SINGLE_VALUED
-from cortexdb.knowledge.lexicon import root, stems
+from cortexdb.knowledge.lexicon import phrases, root, stems
 from cortexdb.knowledge.readings import ENDING_VERBS, STATES, Reading
 from cortexdb.knowledge.statements import is_past
 from cortexdb.knowledge.stretches import (
@@ -32,6 +32,7 @@ from cortexdb.knowledge.words import (
 )
 
 _SOLE_ROLES = stems("change", "sole_roles")
+_TAKEOVERS = phrases("change", "takeovers")
 _LINKS = (PREPOSITIONS | AUXILIARIES) - {"of"}
 # "From npm", "instead of npm": what follows is being left behind.
 _LEAVING = ("from", "off", "not", "instead", "replaces", "replaced", "replacing")
@@ -48,14 +49,27 @@ def replaces(older: Reading, newer: Reading, *, is_chat: bool = False) -> str | 
         return None
     if older.is_vague or (older.said.is_negated and newer.said.is_negated):
         return None
+    if (
+        older.opening
+        and newer.opening
+        and older.opening != newer.opening
+        and not newer.tells_change
+    ):
+        return None
     if is_chat and not (older.claims or older.names_an_attribute):
         return None
     if reason := _by_claims(older, newer) or _by_state(older, newer) or _by_denial(older, newer):
         return reason
     if older.said.is_negated or newer.said.is_negated or newer.adds or older.is_event:
         return None
-    if reason := _in_one_frame(older, newer) or _turned_round(older, newer):
+    if (
+        reason := _in_one_frame(older, newer)
+        or _turned_round(older, newer)
+        or _taken_over(older, newer)
+    ):
         return reason
+    if older.verb in differing(older.core, newer.core)[0] and not newer.tells_change:
+        return None  # They start alike, so the frame has decided.
     return _reworded(older, newer) if not is_chat or _values(older.predicate) else None
 
 
@@ -97,7 +111,9 @@ def _by_claims(older: Reading, newer: Reading) -> str | None:
                     continue
                 was, now = (set(each.object.lower().split()) for each in (old, new))
                 is_narrowed = old.qualifier and new.qualifier and old.qualifier != new.qualifier
-                if new.polarity and not (was <= now or now <= was or is_narrowed):
+                if new.polarity and not (
+                    was <= set(newer.said.lower.split()) or now <= was or is_narrowed
+                ):
                     return f"{old.object} became {new.object}"
     return None
 
@@ -121,7 +137,7 @@ def _by_state(older: Reading, newer: Reading) -> str | None:
         is_sure = not lost or (len(lost) <= min(shared, 2) and (newer.tells_change or shared > 2))
         is_sure |= len(lost) <= 2 and newer.ends and older.topic_stems == newer.topic_stems
     else:
-        is_sure = older.is_personal and len(lost) <= 2 and len(gained) <= 1
+        is_sure = older.is_personal and len(lost) <= 2 and len(gained) <= 2
     return "its state changed" if is_sure else None
 
 
@@ -131,6 +147,8 @@ def _by_denial(older: Reading, newer: Reading) -> str | None:
         return None
     if older.is_event or not is_about_the_same(older, newer) or differ_in_scope(older, newer):
         return None
+    if newer.ends and any(older.states.values()):
+        return None  # "Is disabled" agrees with "turned off".
     shared = older.content & newer.content
     if not (shared - older.topic_stems or (shared and newer.ends)):
         return None
@@ -167,6 +185,8 @@ def _is_a_value(
     shares_a_link = {word.lower for word in was} & {word.lower for word in now} & _LINKS
     if shares_a_link or was[0].lower in _LINKS or now[0].lower in _LINKS:
         return False
+    if has(Sort.NUMBER, was) != has(Sort.NUMBER, now[:2]) and {w.lower for w in now} & _LINKS:
+        return False
     if any(not has(Sort.NAME, side) and len(side) > _LONGEST_PLAIN_VALUE for side in (was, now)):
         return False
     has_its_value = any(word.sort is Sort.NUMBER or word.stem in STATES for word in stated)
@@ -176,7 +196,9 @@ def _is_a_value(
     if was[0].sort is now[0].sort is Sort.PLAIN:
         is_description = older.verb.lower in COPULAS and not stated
         frame = len(older.content) - sum(word.is_content for word in was)
-        if not older.names_an_attribute and (is_description or (not older.topic and frame < 2)):
+        if not older.names_an_attribute and (
+            is_description or (not older.topic and frame + len(stated) < 2)
+        ):
             return False  # "The view is lovely" and "The view is wide".
     return are_comparable(was, now)
 
@@ -193,7 +215,11 @@ def _is_sole_role(reading: Reading) -> bool:
 
 def _turned_round(older: Reading, newer: Reading) -> str | None:
     """ "The chair is Ann", and then "Bo is the chair"."""
-    if not ({older.verb.lower, newer.verb.lower} <= COPULAS and older.topic and newer.topic):
+    if not (
+        {older.verb.lower, newer.verb.lower} <= COPULAS | {"become", "became"}
+        and older.topic
+        and newer.topic
+    ):
         return None
     for plain, turned in ((older, newer), (newer, older)):
         is_definite = [word.lower for word in turned.said.complement if word.lower != "now"][
@@ -210,6 +236,22 @@ def _turned_round(older: Reading, newer: Reading) -> str | None:
     return None
 
 
+def _taken_over(older: Reading, newer: Reading) -> str | None:
+    """ "Ann leads the team", and then "Bo took over the team"."""
+    subject = older.said.subject
+    if not (subject and subject[0].is_content and subject[0].text.istitle() and older.predicate):
+        return None
+    is_definite = older.said.complement[0].lower in ("the", "our")
+    has_a_role = is_definite and (older.verb.lower in COPULAS or older.verb.stem in _SOLE_ROLES)
+    others = [
+        w for w in newer.topic + newer.predicate if w.text.istitle() and w.stem not in older.content
+    ]
+    is_same_role = {word.stem for word in older.predicate} <= newer.content
+    if has_a_role and is_same_role and others and _TAKEOVERS.search(newer.said.lower):
+        return f"{joined(subject)} became {others[0].text}"
+    return None
+
+
 def _reworded(older: Reading, newer: Reading) -> str | None:
     """Other wording gives the same subject another value."""
     shared = older.content & newer.content
@@ -219,11 +261,15 @@ def _reworded(older: Reading, newer: Reading) -> str | None:
     was = [word for word in older.predicate if word.stem not in newer.content - left]
     offered = newer.said.words if newer.moves else newer.topic + newer.predicate
     now = [word for word in offered if word.is_content and word.stem not in older.content]
-    if not was or not now or (older.is_many_valued and not has(Sort.NUMBER, was)):
+    if not was or not now:
         return None
-    abandoned = _values([word for word in was if word.stem in left])
-    if abandoned and newer.tells_change and (older.topic_stems & shared or not newer.topic):
+    abandoned = [w for w in was if w.stem in left and (w.sort is not Sort.PLAIN or newer.moves)]
+    is_theirs = older.topic_stems & shared or not (older.topic and newer.topic)
+    if abandoned and newer.tells_change and is_theirs:
         return f"{joined(abandoned)} was replaced"
+    is_modified = newer.moves and older.predicate[-1].stem in shared  # "Made senior analyst".
+    if older.is_many_valued and not has(Sort.NUMBER, was) and not is_modified:
+        return None
     if not is_about_the_same(older, newer) or differ_in_scope(older, newer):
         return None
     if not _has_the_same_attribute(older, newer):
@@ -248,15 +294,20 @@ def _has_the_same_attribute(older: Reading, newer: Reading) -> bool:
         # "I" and "we" do so many things that only a named or counted value can be followed.
         is_tied = len(beyond_topic) > 1 or (same_verb and newer.tells_change)
         return bool(_values(older.predicate)) and is_tied
-    if _speaks_of_a_part(older, newer) and not beyond_topic:
+    if (
+        _speaks_of_a_part(older, newer)
+        and not beyond_topic
+        and older.verb.stem not in newer.content
+    ):
         return False
     if newer.tells_change:
         is_whole = older.topic_stems <= newer.content
         has_another_verb = older.verb.is_content and newer.verb.is_content and not same_verb
-        is_counted = has(Sort.NUMBER, older.predicate) or has(Sort.DATE, older.predicate)
-        return (
-            bool(beyond_topic) or newer.moves or (is_whole and (is_counted or not has_another_verb))
+        is_moved = newer.moves and (
+            older.said.is_passive or not older.verb.is_content or bool(_values(older.predicate))
         )
+        is_counted = has(Sort.NUMBER, older.predicate) or has(Sort.DATE, older.predicate)
+        return bool(beyond_topic) or is_moved or (is_whole and (is_counted or not has_another_verb))
     links = {
         reading.said.complement[0].lower for reading in (older, newer) if reading.said.complement
     }
@@ -265,7 +316,7 @@ def _has_the_same_attribute(older: Reading, newer: Reading) -> bool:
     return (
         bool(beyond_topic)
         and has(Sort.NUMBER, older.predicate)
-        and older.topic_stems <= newer.content
+        and len(beyond_topic | older.topic_stems) > 2
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cortexdb.knowledge.lexicon import LISTS, listed, root
+from cortexdb.knowledge.lexicon import LISTS, listed, root, stem
 from cortexdb.knowledge.statements import Statement, is_past, statement
 from cortexdb.knowledge.words import (
     ADVERBS,
@@ -29,6 +29,9 @@ SINGLE_VALUED = frozenset(LISTS["claims"]["single_valued"].split())
 _CLAIM_VERBS = {root(verb): verb for verb in listed("claims", "verbs")}
 _NEED_A_PREPOSITION = listed("claims", "need_a_preposition")
 _RELATIONAL = listed("claims", "relational")
+_STATES = {
+    stem(word) for line in LISTS["change"]["states"] for word in line.replace("|", " ").split()
+}
 _VAGUE = listed("grammar", "not_names")
 _PERSON_ROLES = listed("entities", "person_roles")
 _POINTING = PRONOUNS | {"your", "his", "her", "its", "their", "me", "us", "how", "why", "such"}
@@ -107,7 +110,10 @@ def _read(clause: Statement, me: str) -> Iterator[Triple]:
         who, predicate, rest = _copular(subject, rest, me)
     else:
         predicate, rest = _verbal(clause, rest)
-    if not predicate:
+    is_over = {"was", "were", "being"} & {
+        w.lower for w in clause.words[clause.verb : clause.main + 1]
+    }
+    if not predicate or (is_over and predicate.partition("_")[0] == "is"):
         return
     # "We used to use X" and "I will join X" do not say what holds.
     if any(
@@ -117,14 +123,18 @@ def _read(clause: Statement, me: str) -> Iterator[Triple]:
     is_person = subject[-1].lower in {"i", *_PERSON_ROLES} or (
         len(subject) == 1 and subject[0].text.istitle() and subject[0].sort is Sort.PLAIN
     )
-    stem = predicate.partition("_")[0]
+    head = predicate.partition("_")[0]
     while (phrase := _phrase(rest)) and _is_a_referent(phrase, is_object=True):
         rest = rest[len(phrase) :]
+        if _is_cut_short(phrase, rest):
+            return
         qualifier = _qualifier(rest)
-        further = _canonical(f"{stem}_{qualifier[0].lower}", is_person) if qualifier else ""
-        has_second_claim = further in SINGLE_VALUED and stem == "works"
+        further = _canonical(f"{head}_{qualifier[0].lower}", is_person) if qualifier else ""
+        has_second_claim = further in SINGLE_VALUED and head == "works"
         narrowing = joined(qualifier) if qualifier and not has_second_claim else None
         name = _canonical(predicate, is_person)
+        if is_person and phrase[0].sort is Sort.NAME:
+            name = LISTS["claims"]["with_a_name"].get(name, name)
         yield Triple(who, name, _name(phrase, me), not clause.is_negated, narrowing)
         if has_second_claim:
             predicate, rest = further, rest[1:]
@@ -143,11 +153,12 @@ def _verbal(clause: Statement, rest: list[Word]) -> tuple[str, list[Word]]:
     """The predicate of "listens on", "is hosted in" or "bought", and what follows it."""
     particle = rest[0].lower if rest[0].lower in PREPOSITIONS else ""
     name = _verb_name(clause, has_particle=bool(particle))
-    if name == "has" and rest[0].lower in ("come", "become", "run", "put", "read", "set"):
+    if name == "has" and rest[0].lower in ("run", "put", "read", "set"):
         return "", rest
     if particle == "to" and len(rest) > 1 and rest[1].sort is not Sort.NAME:
         is_verb = rest[1].lower in AUXILIARIES or root(rest[1].lower) in VERBS
-        name = "" if is_verb or name in _BEFORE_INFINITIVES else name
+        is_feeling = clause.is_passive and clause.subject[0].lower == "i"  # "I am excited to hear".
+        name = "" if is_verb or is_feeling or name in _BEFORE_INFINITIVES else name
     return (f"{name}_{particle}", rest[1:]) if name and particle else (name, rest)
 
 
@@ -158,6 +169,8 @@ def _verb_name(clause: Statement, *, has_particle: bool) -> str:
     if clause.is_passive:
         return verb.lower if has_particle or verb.lower in ("called", "named") else ""
     if base is None or verb.lower == "had" or (base in _NEED_A_PREPOSITION and not has_particle):
+        return ""
+    if verb.lower == "having":
         return ""
     if verb.lower == "like" and clause.subject[-1].is_content:  # "Sounds like a plan".
         return ""
@@ -188,9 +201,10 @@ def _copular(subject: list[Word], rest: list[Word], me: str) -> tuple[str, str, 
         has_value or attribute[0].lower.startswith("favo") or owner[0].lower not in ("my", "our")
     ):
         return _name(owner, me), "_".join(word.lower for word in attribute), rest
+    is_state = len(rest) == 1 and (rest[0].stem in _STATES or subject[0].lower in ("my", "our"))
     if lower[0] in ("a", "an"):
         return who, "is_a" if _can_be_classed(subject) else "", rest
-    return who, "is" if has_value or (len(rest) == 1 and _can_be_classed(subject)) else "", rest
+    return who, "is" if has_value or is_state else "", rest
 
 
 def _owner_and_attribute(subject: list[Word]) -> tuple[list[Word], list[Word]]:
@@ -225,6 +239,14 @@ def _phrase(words: list[Word]) -> list[Word]:
     return words
 
 
+def _is_cut_short(phrase: list[Word], rest: list[Word]) -> bool:
+    """ "Loves checking" and "has a way" say nothing without what follows them."""
+    last = phrase[-1]
+    is_open = last.sort is Sort.PLAIN and (last.lower.endswith("ing") or last.lower == "like")
+    goes_on = bool(rest) and rest[0].sort is not Sort.MARK and rest[0].lower not in CONJUNCTIONS
+    return (is_open and goes_on) or any(word.lower == "way" for word in phrase)
+
+
 def _qualifier(rest: list[Word]) -> list[Word]:
     if len(rest) > 1 and rest[0].lower == "to" and rest[1].sort is Sort.PLAIN:
         return []  # A purpose, as in "to relax".
@@ -248,7 +270,7 @@ def _is_a_referent(phrase: list[Word], *, is_object: bool = False) -> bool:
         [],
         [Sort.NAME],
     )
-    is_clause = not is_object and (is_gerund or bool({"i", "we", "me"} & set(lower)))
+    is_clause = not is_object and (is_gerund or bool({"i", "we", "me", "to"} & set(lower)))
     starts_well = phrase[0].lower not in PREPOSITIONS | CONJUNCTIONS
     if phrase[-1].lower in _VAGUE or (len(phrase) == 1 and is_past(phrase[0])):
         return False

@@ -9,7 +9,7 @@ from cortexdb.knowledge.recording import extracted
 from cortexdb.records import Conflict, Memory, Remembered
 from cortexdb.settings import EVERY_NAMESPACE
 from cortexdb.store import memories
-from cortexdb.store.database import Database, statement
+from cortexdb.store.database import Database
 
 _SELECT = "SELECT id, older_id, newer_id, reason, resolution FROM conflicts"
 _IN_NAMESPACE = f"(:namespace = '{EVERY_NAMESPACE}' OR namespace = :namespace)"
@@ -46,7 +46,7 @@ def resolve(db: Database, conflict: object, keep: object, namespace: str) -> Con
     with db.writing():
         if not _load(db, f"{_IN_NAMESPACE} AND id = :id", namespace=namespace, id=id):
             raise NotFoundError(f"There is no conflict {id} in {namespace!r}. List them first.")
-        db.run(statement("resolve"), {"id": id, "keep": choice})
+        db.run("UPDATE conflict SET resolution = ? WHERE id = ?", (choice, id))
         return _load(db, "id = :id", id=id)[0]
 
 

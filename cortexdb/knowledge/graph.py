@@ -73,7 +73,7 @@ class Graph:
     def alias(self, name: str, alias: str, *, namespace: str | None = None) -> Concept:
         """Let `name` also go by `alias`. If that is an entity already, it is merged in."""
         with self._db.writing():
-            return self._merge(self._find(name, namespace), self._declare(alias, namespace))
+            return self._merge(self._find(name, namespace), self._make(alias, namespace))
 
     def merge(self, name: str, *, into: str, namespace: str | None = None) -> Concept:
         """Make two entities one. `name` becomes an alias of `into`."""
@@ -147,9 +147,12 @@ class Graph:
             f"There is no entity {name!r} in the namespace {space!r}. Add it first."
         )
 
-    def _declare(self, name: str, namespace: str | None) -> int:
+    def _make(self, name: str, namespace: str | None) -> int:
         space = namespace_id(self._db, single_namespace(namespace, self._namespace))
-        id = entity_id(self._db, space, arguments.label("name", name).strip(), CONCEPT)
+        return entity_id(self._db, space, arguments.label("name", name).strip(), CONCEPT)
+
+    def _declare(self, name: str, namespace: str | None) -> int:
+        id = self._make(name, namespace)
         self._db.run("UPDATE entity SET declared = 1 WHERE id = ?", (id,))
         return id
 

@@ -11,7 +11,7 @@ LISTS: dict[str, Any] = tomllib.loads(
 )
 
 _ENDINGS = re.compile(
-    r"(.{3,}?)(?:(?<=[bdglmnprt])(?<!ll)(?=.ing$|.ed$)(?:(?<=(.))\2)(?:ing|ed)|ies|ied|ing|ed|es|(?<!s)s|e|y)?"
+    r"(.{3,}?)(?:(?<=[bdglmnprt])(?<!ll)(?=.ing$|.ed$)(?:(?<=(.))\2)(?:ing|ed)|ies|ied|ing|ed|es|(?<!s)s|e|(?<![aeou])y)?"
 )
 # Joins allergy with allergic, and migrate with migration.
 _DERIVATIONS = re.compile(r"(?<=[a-z]{5})(?:ic|ion|ment|al)$")

@@ -1,5 +1,6 @@
 """What kind of thing a statement says: of a change, an ending, an event, or one of many values."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -31,7 +32,10 @@ _CHANGE_VERBS = frozenset(map(root, listed("change", "verbs")))
 _ADDITIONS = phrases("change", "additions")
 _ENDING_PHRASES = [f" {entry} " for entry in listed("change", "endings") if " " in entry]
 _MANY_VALUED = frozenset(map(root, listed("change", "many_valued")))
+_SINGLE_VALUED = frozenset(map(root, listed("change", "single_valued")))
+_MANY_IN_PASSIVE = frozenset(map(root, listed("change", "many_in_passive")))
 _EVENTS = frozenset(map(root, listed("change", "events")))
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _IDLE = ADVERBS | NEGATIONS | {"a", "an", "do", "does"}
 
 
@@ -88,6 +92,11 @@ class Reading:
         return any(word.lower in pointing for word in self.said.subject[:1])
 
     @cached_property
+    def opening(self) -> set[str]:
+        """The content words before its subject, as in "In summer I cycle"."""
+        return {word.stem for word in self.said.words[: self.said.start] if word.is_content}
+
+    @cached_property
     def adds(self) -> bool:
         return bool(_ADDITIONS.search(self.said.lower))
 
@@ -102,7 +111,8 @@ class Reading:
     @cached_property
     def ends(self) -> bool:
         """Whether it says that something stopped: "cancelled", "gave up"."""
-        verbs = [w for w in self.said.words if is_past(w) or (w is self.verb and not self.topic)]
+        clause = self.said.words[: self.said.main + 1] + self.said.complement
+        verbs = [w for w in clause if is_past(w) or (w is self.verb and not self.topic)]
         spaced = f" {self.said.lower} "
         verbs += [w for w in self.said.words if w.lower in ("outgrown", "lost", "quit")]
         return any(root(word.lower) in ENDING_VERBS for word in verbs) or any(
@@ -122,7 +132,7 @@ class Reading:
         )
         if not is_over or self.said.is_passive or self.moves:
             return False
-        is_dated = any(word.sort is Sort.DATE for word in self.said.words)
+        is_dated = any(w.sort is Sort.DATE or _YEAR.fullmatch(w.text) for w in self.said.words)
         return not self.topic or is_dated or root(self.verb.lower) in _EVENTS
 
     @cached_property
@@ -138,8 +148,13 @@ class Reading:
         is_definite = lower[:1] == ["the"] and lower[2:3] == ["of"]
         is_count = any(word.sort is Sort.NUMBER for word in self.predicate[:2])
         is_able = self.said.words[self.said.verb].lower == "can"
-        is_listed = root(self.verb.lower) in _MANY_VALUED and not self.said.is_passive
-        return (is_listed or is_able) and not is_definite and not is_count
+        verb = root(self.verb.lower)
+        if self.said.is_passive:
+            return verb in _MANY_IN_PASSIVE and not is_definite
+        is_measured = any(word.sort in (Sort.NUMBER, Sort.DATE) for word in self.predicate)
+        is_single = verb in _SINGLE_VALUED or not self.verb.is_content or self.said.is_order
+        allows_many = verb in _MANY_VALUED or not (is_single or is_measured)
+        return (allows_many or is_able) and not is_definite and not is_count
 
     @cached_property
     def names_an_attribute(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from cortexdb.knowledge.lexicon import PAST_FORMS, listed, phrases, root
 from cortexdb.knowledge.words import (
@@ -74,7 +75,10 @@ class Statement:
     @cached_property
     def is_negated(self) -> bool:
         """Whether its first clause is denied. In "X, not Y" it is not."""
-        reach = self.words[self.start : self.main + 2] if self.verb >= 0 else self.words
+        after = takewhile(
+            lambda word: word.lower in ADVERBS | NEGATIONS, self.words[self.main + 1 :]
+        )
+        reach = [*self.words[self.start : self.main + 1], *after]
         return any(w.lower in NEGATIONS | {"no"} and w.sort is Sort.FUNCTION for w in reach)
 
     @property
@@ -163,7 +167,7 @@ def _main_verb(words: list[Word], verb: int) -> int:
             continue
         takes_bare_verb = helper not in COPULAS | {"has", "have", "had", "got"}
         is_progressive = helper in COPULAS and word.lower.endswith("ing") and place + 1 < len(words)
-        is_participle = is_past(word) or is_progressive
+        is_participle = is_past(word) or is_progressive or word.lower in ("become", "come")
         if word.lower not in AUXILIARIES and not (
             word.sort is Sort.PLAIN and (takes_bare_verb or is_participle)
         ):

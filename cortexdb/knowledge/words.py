@@ -1,7 +1,7 @@
 """Cut an English sentence into words, and tell what sort each one is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -92,7 +92,11 @@ def words_of(sentence: str) -> list[Word]:
         and tokens[1] != "I"
         and _may_start_a_name(tokens[0])
     )
-    return [_word(token, place == 0 and not runs_on) for place, token in enumerate(tokens)]
+    words = [_word(token, place == 0 and not runs_on) for place, token in enumerate(tokens)]
+    for place in range(1, len(words)):
+        if words[place].lower == "second" and words[place - 1].lower == "the":  # Else a unit.
+            words[place] = replace(words[place], stem="2", sort=Sort.NUMBER)
+    return words
 
 
 def joined(words: list[Word]) -> str:

@@ -18,7 +18,7 @@ RULES: Weights = {
     "activation": 0.25,  # The most that activation adds or takes away.
     "outdated": 1.0,  # More than activation can make up.
     "primary": 0.5,  # In a workspace, for its primary namespaces.
-    "note_link": 3.0,  # For the graph's strongest link to an entity of the query.
+    "note_link": 4.5,  # For the graph's strongest link to an entity of the query.
     "turn_link": 0.5,  # Turns have neighbours to carry them, and looser entities.
     "missing_term": 0.5,  # How much of its IDF a term counts that nothing holds.
     "vector_rank": 0.0,

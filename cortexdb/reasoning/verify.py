@@ -45,7 +45,9 @@ def _premise(hit: Hit) -> str:
 
 
 def _verdict(claim: str, hit: Hit, chance: dict[str, float]) -> tuple[Verdict, float]:
-    if chance["entailment"] >= _SUPPORT:
+    # Given nonsense, the judge says anything.
+    has_a_bearing = hit.relevance >= 0.5 or _content(claim) & _content(hit.excerpt)
+    if chance["entailment"] >= _SUPPORT and has_a_bearing:
         return "supported", chance["entailment"]
     if chance["contradiction"] >= _CONTRADICTION and _bears_on(claim, hit):
         return "contradicted", chance["contradiction"]

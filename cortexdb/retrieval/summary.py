@@ -33,6 +33,7 @@ def summarise(
     with db.reading():
         spaces = filters.namespaces if "entities" in wanted else []
         entities = [each for space in spaces for each in Graph(db, space).important(limit=most)]
+        entities = [each for each in entities if each.importance > 0]
         entities.sort(key=lambda each: -each.importance)
         return Summary(
             section("decisions"), section("questions"), section("insights"), tuple(entities[:most])

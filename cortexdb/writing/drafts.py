@@ -83,7 +83,11 @@ def draft(
         confidence = arguments.ORIGINS[source]
     if memory_type is None:
         memory_type = "episodic"
-    extraction = extract(body, who, to_datetime(when).date())
+    # Without their headings, fields read as the sentences that they are.
+    prose = [said] * (text is not None) + [
+        v for v in named.values() if text is None or v not in said
+    ]
+    extraction = extract("\n".join(prose), who, to_datetime(when).date())
     columns = {
         "uid": uuid.uuid4().hex,
         "text": said,

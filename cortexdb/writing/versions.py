@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from cortexdb import arguments
 from cortexdb.errors import InputError
 from cortexdb.records import Memory
 from cortexdb.store import memories
 from cortexdb.store.database import Database, statement
 from cortexdb.store.models import to_datetime
+from cortexdb.text.fields import written_out
 
 _INHERITED = (
     "kind",
@@ -28,7 +30,17 @@ def revision_of(
     if "key" in changes:
         raise InputError("A revision keeps its key. To use another, remember it anew.")
     inherited = {name: getattr(old, name) for name in _INHERITED}
-    return old.id, inherited | {"at": max(old.at, to_datetime(db.now()))} | changes
+    given = inherited | {name: value for name, value in changes.items() if value is not None}
+    at = given.setdefault("at", max(old.at, to_datetime(db.now())))
+    if to_datetime(arguments.timestamp("at", at)) < old.at:
+        raise InputError(
+            f"A revision cannot be dated before its memory, at {old.at}. Date it later."
+        )
+    if "fields" in given:
+        given["fields"] = {**old.fields, **arguments.fields(given["fields"])}
+        if old.text != written_out(old.fields):
+            given.setdefault("text", old.text)
+    return old.id, given
 
 
 def revisable(db: Database, id: object, namespace: str) -> Memory:

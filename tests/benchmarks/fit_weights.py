@@ -3,8 +3,8 @@
     python tests/benchmarks/fit_weights.py DATA
 
 Ranking weights maximise the softmax likelihood of each question's answers among its candidates.
-Relevance is a logistic regression of answers against what unrelated queries return. Everything is
-fitted five more times, each without a fifth of the data, for the benchmarks to report on.
+Relevance is a logistic regression of answers against what unrelated queries get. The graph is
+left out. All is fitted five more times, each without a fifth of the data, for the benchmarks.
 """
 
 import argparse
@@ -33,7 +33,6 @@ SIGNALS = {
     "form": ("asks", "opens", "turn_length", "tells_time", "note"),
 }
 MEASURES = [measure for measures in SIGNALS.values() for measure in measures]
-BY_RULE = ["identifier", "note_link", "turn_link"]
 RELEVANCE = ["closeness", "lead", "terms_held", "store_size"]
 # The share of answerable queries, in the fitting data, whose best hit is to reach relevance 0.5.
 ANSWERED = 0.965
@@ -73,9 +72,7 @@ def examples(corpus, model, group, fold=None, unrelated=(), rerank=False):
                     number % FOLDS if fold is None else fold,
                     group,
                     np.array([[row[name] for name in MEASURES] for row in rows], float),
-                    np.array(
-                        [sum(RULES[name] * row[name] for name in BY_RULE) for row in rows], float
-                    ),
+                    np.array([RULES["identifier"] * row["identifier"] for row in rows], float),
                     np.array([[row[name] for name in RELEVANCE] for row in rows], float),
                     np.array([store.labels[row["node_id"]] in question.gold for row in rows]),
                     bool(question.gold),

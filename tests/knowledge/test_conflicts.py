@@ -11,12 +11,14 @@ UPDATES = [
     ("Use tabs for indentation in this repo.", "Use spaces for indentation in this repo."),
     ("Ticket OPS-7 is open.", "Ticket OPS-7 is closed."),
     ("Maya leads the search team.", "Omar leads the search team."),
+    ("Maya leads the search team.", "Omar took over the search team."),
     ("The chair is Ann.", "Bo is the chair."),
     ("The zorblat frobnicates at 40 quux.", "The zorblat frobnicates at 55 quux."),
     ("Der Server ist mit dem Netz verbunden.", "Der Server ist nicht mit dem Netz verbunden."),
     ("El servidor escucha en el puerto 80.", "El servidor escucha en el puerto 90."),
 ]
 COMPATIBLE = [
+    ("Ellen mentors Marco.", "Ellen mentors Sofia."),
     ("I have a dog.", "I have a cat."),
     ("The mail relay listens on port 2525.", "The metrics agent listens on port 9100."),
     ("The build does not run on ARM.", "Ann does not drink coffee."),
@@ -123,6 +125,17 @@ def test_a_conflict_goes_with_either_memory(cortex, ports, verb):
     getattr(cortex, verb)(newer.id)
     assert (cortex.conflicts(resolved=True), cortex.get(older.id).outdated_by) == ([], None)
     assert texts(cortex.recall("API port")) == [older.text]
+
+
+def test_purging_the_kept_memory_frees_the_other(cortex, ports):
+    cortex.resolve(1, "newer")
+    cortex.purge(2)
+    assert ids(cortex.recall("API port")) == [1]
+
+
+def test_a_superseded_memory_outdates_nothing(cortex, ports):
+    cortex.revise(2, ports[0].text)
+    assert (cortex.get(1).outdated_by, cortex.conflicts()) == (None, [])
 
 
 def test_a_bad_resolution_is_refused(cortex, ports):

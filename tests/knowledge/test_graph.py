@@ -1,5 +1,5 @@
 import pytest
-from fakes import texts
+from fakes import stored_bytes, texts
 
 from cortexdb import Activated, InputError, NotFoundError, Relation
 
@@ -22,15 +22,9 @@ def graph(cortex):
 
 @pytest.fixture
 def services(real):
-    others = [
-        f"The {name} database is hosted in the {region} region."
-        for name, region in zip(
-            ("billing", "search", "audit", "mail", "media", "login"),
-            ("north", "south", "east", "west", "upper", "lower"),
-            strict=True,
-        )
-    ]
-    real.remember_many([*NEEDED, *others[:3]])
+    others = {"billing": "north", "search": "south", "audit": "east"}
+    rivals = [f"The {name} database is hosted in the {way} region." for name, way in others.items()]
+    real.remember_many([*NEEDED, *rivals])
     return real
 
 
@@ -97,6 +91,13 @@ def test_merged_entities_share_names_relations_and_later_mentions(cortex):
         (s, "Postgres") for s in ("Search", "Mail", "Login")
     }
     assert cortex.check().ok
+
+
+def test_an_alias_does_not_keep_a_purged_name(cortex, path):
+    cortex.remember("Zorblax Quux works at Acme.")
+    cortex.graph.alias("Zorblax Quux", "ZQ")
+    cortex.purge(1)
+    assert b"orblax" not in stored_bytes(path)
 
 
 def test_an_outdated_memory_gives_no_relation(cortex):

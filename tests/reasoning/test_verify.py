@@ -15,6 +15,7 @@ VERDICTS = {
     "Bob works at Stripe.": ("unknown", []),
     "Alice lives in Paris.": ("unknown", []),
     "The metrics agent listens on port 9100.": ("unknown", []),
+    "word " * 30: ("unknown", []),
     "I have a cat.": ("unknown", []),
     "Der Vertrag ist mit der Post gekommen.": ("unknown", []),
 }

@@ -49,7 +49,8 @@ def test_the_summary_holds_only_what_stands(project):
     ]
     assert {"Billing", "Postgres"} <= {entity.name for entity in summary.entities}
     assert project.summary(include=["questions"]).decisions == ()
-    answered = project.revise(2, fields={"question": "Who is on call?", "answer": "Dana"})
+    answered = project.revise(2, fields={"answer": "Dana"})
+    assert answered.text == "Question: Who is on call?\nAnswer: Dana"
     project.forget(1)
     summary = project.summary()
     assert (summary.decisions, summary.questions, ids(summary.insights)) == (
@@ -58,6 +59,11 @@ def test_the_summary_holds_only_what_stands(project):
         [answered.id, 3],
     )
     assert "Postgres" not in project.brief()
+
+
+def test_a_question_closes_when_it_is_remembered_with_its_answer(project):
+    project.remember(kind="qa", fields={"question": "Who is on call?", "answer": "Dana"})
+    assert project.summary().questions == ()
 
 
 def test_the_brief_keeps_to_its_budget(project):

@@ -59,6 +59,7 @@ def test_only_the_current_version_can_be_revised(cortex):
     for id, text, changes in (
         (1, "three", {}),
         (new.id, " ", {}),
+        (new.id, "three", {"at": "2020-01-01"}),
         (new.id, "three", {"colour": 1}),
     ):
         with pytest.raises(InputError):

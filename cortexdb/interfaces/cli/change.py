@@ -54,12 +54,12 @@ def _show_summary(result: Summary) -> None:
 
 @verb(display.remembered)
 @click.argument("id", type=int)
-@click.argument("text")
+@click.argument("text", required=False)
 @click.option("--at", metavar="TIME", help="When it changed. Default: now.")
-@click.option("--fields", type=JsonObject(), help="The new version's named fields.")
-def revise(cortex: Cortex, id: int, text: str, **changes: Any) -> Remembered:
+@click.option("--fields", type=JsonObject(), help="Named fields to add or change.")
+def revise(cortex: Cortex, id: int, text: str | None, **changes: Any) -> Remembered:
     """Replace a memory with TEXT. The old version stays in its history."""
-    return cortex.revise(id, text, **{name: v for name, v in changes.items() if v is not None})
+    return cortex.revise(id, text, **changes)
 
 
 @verb(_show_history)
