@@ -5,7 +5,6 @@
 Each question is asked with weights that were fitted without it. docs/benchmarks.md has the method.
 """
 
-import argparse
 import itertools
 import random
 import tempfile
@@ -17,7 +16,7 @@ from unittest import mock
 import corpora
 from baselines import Baselines
 from fit_weights import SIGNALS
-from harness import HeldOut, Store, filled, ndcg, recall_at, reciprocal_rank, table
+from harness import HeldOut, Store, command_line, filled, ndcg, recall_at, reciprocal_rank, table
 from saved_vectors import SavedVectors, saved_rerank_logits
 
 from cortexdb import Cortex
@@ -172,9 +171,7 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; default: all")
-    given, vectors = parser.parse_args(), SavedVectors()
-    for section in given.sections or SECTIONS:
-        SECTIONS[section](given.data, vectors, HeldOut(vectors))
+    data, sections = command_line(__doc__, SECTIONS)
+    vectors = SavedVectors()
+    for section in sections:
+        section(data, vectors, HeldOut(vectors))

@@ -1,5 +1,6 @@
 """What the benchmark programs share: filled stores, held-out weights, metrics and tables."""
 
+import argparse
 import json
 import math
 import statistics
@@ -110,3 +111,12 @@ def table(header, rows):
     for row in (header, ["---"] * len(header), *rows):
         print(f"| {' | '.join(map(cell, row))} |")
     print(flush=True)
+
+
+def command_line(description, sections):
+    """The folder of data sets, and the functions of the sections that were asked for."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of data sets")
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; default: all")
+    given = parser.parse_args()
+    return given.data, [sections[name] for name in given.sections or sections]

@@ -5,14 +5,13 @@
 docs/benchmarks.md has the method.
 """
 
-import argparse
 import json
 import random
 import tempfile
 from pathlib import Path
 
 import corpora
-from harness import filled, milliseconds, p50, table
+from harness import command_line, filled, milliseconds, p50, table
 from saved_vectors import SavedVectors
 
 from cortexdb import Cortex
@@ -149,9 +148,6 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; default: all")
-    given, vectors = parser.parse_args(), SavedVectors()
-    for section in given.sections or SECTIONS:
-        SECTIONS[section](given.data, vectors)
+    data, sections = command_line(__doc__, SECTIONS)
+    for section in sections:
+        section(data, SavedVectors())

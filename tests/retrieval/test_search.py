@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexdb import Cortex
+from cortexdb.retrieval.filters import filters
+from cortexdb.retrieval.search import _compact
 
 WORDS = [f"w{topic}x{word}" for topic in range(30) for word in range(12)]
 NEAREST = "SELECT id / 4096 FROM compared ORDER BY cosine DESC, id DESC LIMIT 10"
@@ -73,7 +75,7 @@ def peek(cortex, select, query, **where):
 def test_both_searches_agree_with_brute_force_under_every_filter(big):
     indexed, exact, memories, vectors = big
     shares = []
-    filters = {
+    choices = {
         "namespace": st.sampled_from(["other", "*"]),
         "conversation": st.sampled_from(["a", "none"]),
         "kind": st.just("note"),
@@ -85,7 +87,7 @@ def test_both_searches_agree_with_brute_force_under_every_filter(big):
     }
 
     @settings(max_examples=60)
-    @given(st.integers(), st.fixed_dictionaries({}, optional=filters))
+    @given(st.integers(), st.fixed_dictionaries({}, optional=choices))
     def check(seed, where):
         query = sentence(random.Random(seed))
         [(embedded,)] = exact.sql("SELECT embed(?)", [query])
@@ -145,3 +147,10 @@ def test_another_namespaces_words_take_no_term_from_a_long_prompt(keywords_only)
     keywords_only.remember(rare, namespace="other")
     ours = keywords_only.remember_many(["kubernetes one", "kubernetes two"])
     assert sorted(ids(keywords_only.recall(f"{rare} kubernetes"))) == ids(ours)
+
+
+def test_the_statement_fits_apsws_cache_under_every_filter(cortex):
+    where = {"conversation": "c", "kind": "note", "memory_type": "semantic", "tags": "t"}
+    where |= {"metadata": {"a": 1}, "since": START, "until": START, "as_of": START}
+    sql, _ = filters(cortex._db, "*", where).apply("recall")
+    assert len(_compact(sql)) < 16 * 1024
