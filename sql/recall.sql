@@ -288,7 +288,8 @@ measured AS MATERIALIZED (
             SELECT avg(' ' || lower(substr(body, start + 1, length)) || ' ' GLOB value)
             FROM node, json_each(:identifiers) WHERE node.id = chunk_id / 4096
         )) AS identifier,
-        coalesce(link, 0) * NOT is_turn AS note_link,
+        -- A document mentions too much in passing for a link to say that it is about the entity.
+        coalesce(link, 0) * (NOT is_turn AND length <= 300) AS note_link,
         coalesce(link, 0) * is_turn AS turn_link,
         namespace_id IN (SELECT namespace.id FROM json_each(:primary) JOIN namespace ON name = value)
             AS is_primary,

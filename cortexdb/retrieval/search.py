@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 # How much work a search does, before any widening.
 _POSTINGS = 600  # Keyword matches that are scored, the rarest terms' first: this many a term,
 _POSTING_TERMS = (3, 12)  # for at least and at most this many terms.
-_PROBES = 0.22  # Cells of the vector index that are read, times the root of the number of chunks.
+_PROBES = 0.25  # Cells of the vector index that are read, times the root of the number of chunks.
 _SHORTLIST = 300  # Vectors from those cells that are compared exactly.
 _FAVOURED = 400  # Chunks of a named speaker or period that are compared exactly.
 _CANDIDATES = 40  # What each source hands on to be ranked.

@@ -40,6 +40,11 @@ def test_the_graph_brings_the_second_step_of_a_question(services, path, stock_sq
     assert NEEDED[1] not in texts(services.recall(QUESTION, limit=2))
 
 
+def test_a_document_gets_no_graph_signal(cortex):
+    cortex.remember_many(["Checkout uses Redis.", "Checkout uses Kafka. " + "More words. " * 40])
+    assert [hit.signals["graph"] > 0 for hit in cortex.recall("Checkout Redis")] == [True, False]
+
+
 def test_a_relation_added_by_hand_reaches_recall(keywords_only):
     keywords_only.remember("Aurora runs in Frankfurt.")
     assert keywords_only.recall("Where is the till?") == []
