@@ -166,11 +166,11 @@ walk (entity_id, came_from, depth, strength) AS (
       AND source_id <> came_from
     ORDER BY 4 DESC LIMIT 48
 ),
--- The memories that mention them. One that speaks of the entity, as a claim's subject, counts in
--- full. One that only mentions it shares with the others that do.
+-- The memories that mention them. Past the query's own entities, only one that has the entity as a
+-- claim's subject counts in full. One that merely mentions it shares with the others that do.
 linked AS MATERIALIZED (
     SELECT node_id * 4096 AS id, max(strength * iif(
-        EXISTS (SELECT 1 FROM edge WHERE edge.node_id = mention.node_id AND source_id = walk.entity_id),
+        depth = 0 OR EXISTS (SELECT 1 FROM edge WHERE edge.node_id = mention.node_id AND source_id = walk.entity_id),
         1, 1.0 / (SELECT count(*) FROM mention AS other WHERE other.entity_id = walk.entity_id)
     )) AS link
     FROM walk CROSS JOIN mention ON mention.entity_id = walk.entity_id
@@ -344,13 +344,14 @@ best AS (
           FROM weighed GROUP BY node_id)
 ),
 -- The leading memories. The current version of a fact ranks as high as any that it outdates would,
--- and those rank below it, by more than activation can undo.
+-- and those rank below it, by more than activation can undo. A query for an identifier that only
+-- the old version holds is a query for that version.
 finalist AS (
     SELECT *,
            iif(outdated_by IS NULL, max(match + recency) OVER fact - match - recency, -:w_outdated)
                AS change,
            iif(outdated_by IS NULL, max(own_relevance) OVER fact, own_relevance) AS relevance
-    FROM best WINDOW fact AS (PARTITION BY coalesce(outdated_by, node_id))
+    FROM best WINDOW fact AS (PARTITION BY coalesce(outdated_by, node_id), identifier)
     ORDER BY match + recency + change DESC, at DESC, node_id DESC LIMIT :limit + 30
 ),
 -- Activation is squashed to within its weight, so that it orders near-ties and buries nothing.

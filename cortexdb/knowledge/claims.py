@@ -110,15 +110,10 @@ def _read(clause: Statement, me: str) -> Iterator[Triple]:
         who, predicate, rest = _copular(subject, rest, me)
     else:
         predicate, rest = _verbal(clause, rest)
-    is_over = {"was", "were", "being"} & {
-        w.lower for w in clause.words[clause.verb : clause.main + 1]
-    }
-    if not predicate or (is_over and predicate.partition("_")[0] == "is"):
-        return
-    # "We used to use X" and "I will join X" do not say what holds.
-    if any(
-        word.lower in ("will", "may", "can") for word in clause.words[clause.verb : clause.main]
-    ):
+    # "It was cold" and "I will join Acme" do not say what holds.
+    verbs = {word.lower for word in clause.words[clause.verb : clause.main + 1]}
+    is_over = verbs & {"was", "were", "being"} and predicate.partition("_")[0] == "is"
+    if not predicate or is_over or verbs & {"will", "may", "can"}:
         return
     is_person = subject[-1].lower in {"i", *_PERSON_ROLES} or (
         len(subject) == 1 and subject[0].text.istitle() and subject[0].sort is Sort.PLAIN

@@ -41,7 +41,7 @@ def test_the_graph_brings_the_second_step_of_a_question(services, path, stock_sq
 
 
 def test_a_document_gets_no_graph_signal(cortex):
-    cortex.remember_many(["Checkout uses Redis.", "Checkout uses Kafka. " + "More words. " * 40])
+    cortex.remember_many(["Checkout uses Redis.", "Checkout is busy. " + "More words. " * 40])
     assert [hit.signals["graph"] > 0 for hit in cortex.recall("Checkout Redis")] == [True, False]
 
 

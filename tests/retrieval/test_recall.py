@@ -209,7 +209,7 @@ def test_use_orders_near_ties_and_buries_nothing(cortex, clock):
 
 def test_recency_bias_scales_the_match_before_any_cut(cortex):
     old = [{"text": "the deploy key", "at": START - timedelta(730 + n)} for n in range(200)]
-    new = cortex.remember_many([*old, "the deploy key was rotated by the team", *FILLER])[200]
+    new = cortex.remember_many([*old, "the deploy key and other team matters", *FILLER])[200]
     plain = cortex.recall("the deploy key", limit=1, strengthen=False)[0]
     assert plain.at == START - timedelta(730)
     assert ids(cortex.recall("the deploy key", limit=1, recency_bias=2, strengthen=False)) == [
