@@ -153,7 +153,9 @@ scale AS MATERIALIZED (
 -- The entities within three relations of those that the query names. A step along a relation
 -- counts more than one against it, and an entity with over 16 relations is too general to follow.
 walk (entity_id, came_from, depth, strength) AS (
-    SELECT value, 0, 0, 1.0 FROM json_each(:entities)
+    -- A speaker has a signal already, and much of the store is theirs.
+    SELECT value, 0, 0, iif(EXISTS (SELECT 1 FROM alias WHERE entity_id = value AND alias.key = :speaker), 0.1, 1)
+    FROM json_each(:entities)
     UNION ALL
     SELECT target_id, entity_id, depth + 1, strength * weight * 0.9
     FROM walk CROSS JOIN standing_edge ON source_id = entity_id
