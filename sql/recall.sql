@@ -291,7 +291,7 @@ measured AS MATERIALIZED (
             FROM node, json_each(:identifiers) WHERE node.id = chunk_id / 4096
         )) AS identifier,
         -- A document mentions too much in passing for a link to say that it is about the entity.
-        coalesce(link, 0) * (NOT is_turn AND length <= 300) AS note_link,
+        coalesce(link, 0) * (NOT is_turn AND length <= 150) AS note_link,
         coalesce(link, 0) * is_turn AS turn_link,
         namespace_id IN (SELECT namespace.id FROM json_each(:primary) JOIN namespace ON name = value)
             AS is_primary,

@@ -11,7 +11,7 @@ from cortexdb.text.scripts import WORD
 from cortexdb.text.terms import keywords, words
 
 # A conflict marks a whole memory as outdated, which one sentence of a document must not do.
-LONGEST_COMPARED = 600
+LONGEST_COMPARED = 250
 _MOST_TERMS = 8
 _MOST_CONFLICTS = 4
 
