@@ -20,17 +20,21 @@ from cortexdb.records import (
     Claim,
     Concept,
     Conflict,
+    Consolidation,
     Entity,
     Evidence,
+    Faded,
     Hit,
     Inspection,
     Memory,
     Namespace,
     Relation,
     Remembered,
+    Skill,
     Stats,
     Summary,
     Verification,
+    WorkingItem,
     Workspace,
 )
 
@@ -38,6 +42,7 @@ if TYPE_CHECKING:
     from cortexdb.cortex import Cortex, connect
     from cortexdb.encoders.protocol import Embedder
     from cortexdb.retrieval.hits import Hits
+    from cortexdb.settings import Settings
     from cortexdb.shortcuts import forget, get_context, protect, recall, remember
 
 __version__ = "0.1.0"
@@ -47,12 +52,14 @@ __all__ = [
     "Claim",
     "Concept",
     "Conflict",
+    "Consolidation",
     "Cortex",
     "CortexError",
     "CortexWarning",
     "Embedder",
     "Entity",
     "Evidence",
+    "Faded",
     "Hit",
     "Hits",
     "InputError",
@@ -63,10 +70,13 @@ __all__ = [
     "NotFoundError",
     "Relation",
     "Remembered",
+    "Settings",
+    "Skill",
     "Stats",
     "StoreError",
     "Summary",
     "Verification",
+    "WorkingItem",
     "Workspace",
     "connect",
     "forget",
@@ -82,6 +92,7 @@ _LAZY = {
     "connect": "cortex",
     "Embedder": "encoders.protocol",
     "Hits": "retrieval.hits",
+    "Settings": "settings",
     **dict.fromkeys(("forget", "get_context", "protect", "recall", "remember"), "shortcuts"),
 }
 

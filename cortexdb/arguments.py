@@ -6,6 +6,7 @@ import numbers
 import operator
 from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, date, datetime, time
+from itertools import islice
 from typing import Any
 
 from cortexdb.errors import InputError
@@ -18,15 +19,18 @@ KINDS = (
     *("note", "qa", "decision_made", "problem_solved"),
     *("code_change", "requirement_added", "concept_defined"),
 )
+# What `cortex.skills` writes. They can be searched for, and not given to `remember`.
+SKILL_KINDS = ("run", "skill")
 ROLES = ("primary", "related", "dependency", "shared")
 RESOLUTIONS = ("newer", "older", "both")
-MEMORY_TYPES = ("episodic", "semantic")
+MEMORY_TYPES = ("episodic", "semantic", "procedural")
 
 MAX_TEXT_BYTES = 1024 * 1024
 MAX_QUERY_BYTES = 64 * 1024
 MAX_METADATA_BYTES = 64 * 1024
 MAX_METADATA_DEPTH = 32
 MAX_NAME_BYTES = 256
+MAX_PHRASE_BYTES = 4096
 MAX_TAGS = 100
 MAX_LIMIT = 1000
 MAX_INTEGER = 2**63 - 1
@@ -119,6 +123,17 @@ def tags(value: object) -> list[str]:
         if len(distinct) > MAX_TAGS:
             raise InputError(f"There are over {MAX_TAGS} tags. Move some into metadata.")
     return sorted(distinct) if isinstance(given, set | frozenset) else list(distinct)
+
+
+def phrases(name: str, value: object, most: int = 100) -> list[str]:
+    """At most `most` short texts, such as goals or steps. A bare string is one."""
+    given = [value] if isinstance(value, str) else value
+    if not isinstance(given, Iterable) or isinstance(given, Mapping):
+        raise InputError(f"{name} must be a list of strings, not {type(value).__name__}.")
+    listed = [text(f"Each of {name}", each, MAX_PHRASE_BYTES) for each in islice(given, most + 1)]
+    if len(listed) > most:
+        raise InputError(f"There are over {most} {name}. Give fewer.")
+    return listed
 
 
 def json_object(name: str, value: object) -> str:

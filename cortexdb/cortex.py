@@ -16,11 +16,18 @@ from cortexdb.encoders.sources import ModelArgument
 from cortexdb.knowledge import conflicts
 from cortexdb.knowledge.graph import Graph
 from cortexdb.lifecycle import health, marks, purge
+from cortexdb.lifecycle.consolidation import consolidate
+from cortexdb.lifecycle.distilling import Distiller
+from cortexdb.lifecycle.fading import Fading
+from cortexdb.lifecycle.skills import Skills
 from cortexdb.lifecycle.spaces import Namespaces, Workspaces
+from cortexdb.lifecycle.upkeep import Upkeep
+from cortexdb.lifecycle.working import Working
 from cortexdb.reasoning.verify import verify
 from cortexdb.records import (
     Check,
     Conflict,
+    Consolidation,
     Inspection,
     Memory,
     Remembered,
@@ -34,7 +41,7 @@ from cortexdb.retrieval.filters import FilterArguments, filters
 from cortexdb.retrieval.hits import Hits
 from cortexdb.retrieval.search import Search, prepare
 from cortexdb.retrieval.summary import brief, summarise
-from cortexdb.settings import checked_settings, resolve_namespace, resolve_path
+from cortexdb.settings import Settings, checked_settings, resolve_namespace, resolve_path
 from cortexdb.store.access_log import AccessLog
 from cortexdb.store.database import Clock, Database
 from cortexdb.store.embedding import card_of
@@ -42,7 +49,7 @@ from cortexdb.store.models import Tables, bind_tables
 from cortexdb.store.rows import Row
 from cortexdb.store.sandbox import SandboxConnection
 from cortexdb.writing import vectors, versions
-from cortexdb.writing.drafts import draft, draft_all
+from cortexdb.writing.drafts import Draft, draft, draft_all
 from cortexdb.writing.remember import remember_all
 
 PathArgument = str | os.PathLike[str]
@@ -53,8 +60,9 @@ class Cortex:
 
     `path` defaults to `CORTEXDB_PATH`, then to the user's data folder, and `namespace` to
     `CORTEXDB_NAMESPACE`, then to `default`. `model` defaults to the one that the file was written
-    with. `clock()` gives the time. Other keywords are settings, which are kept in the file.
-    Every error is a `CortexError`.
+    with. `clock()` gives the time. `upkeep` says whether decay and consolidation run in a thread;
+    by default they do once the object has been in use for five minutes. Other keywords are
+    settings, which are kept in the file. Every error is a `CortexError`.
     """
 
     def __init__(
@@ -65,6 +73,7 @@ class Cortex:
         model: ModelArgument | None = None,
         clock: Clock | None = None,
         readonly: bool = False,
+        upkeep: bool | None = None,
         **settings: Any,
     ) -> None:
         self.path = resolve_path(path)
@@ -78,10 +87,14 @@ class Cortex:
         )
         self._log = AccessLog(self._db)
         self.graph = Graph(self._db, self.namespace)
-        self.namespaces = Namespaces(self._db)
+        self.namespaces = Namespaces(self._db, self._models)
         self.workspaces = Workspaces(self._db)
+        self.working = Working(self._db, self._models, self.namespace)
+        self.skills = Skills(self._db, self._models, self.namespace)
+        self.fading = Fading(self._db, self._models, self._log, self.namespace)
+        self._upkeep = Upkeep(self._db, self._models, self._log, upkeep)
         # Also runs when the object is dropped or the program ends.
-        self._finish = weakref.finalize(self, _close, self._db, self._log)
+        self._finish = weakref.finalize(self, _close, self._db, self._log, self._upkeep)
         try:
             self._db.open()
             self._models.source(card_of(self._db))
@@ -89,6 +102,7 @@ class Cortex:
             self._finish.detach()
             self._db.shut()
             raise
+        self._upkeep.notice_use()
 
     def remember(
         self,
@@ -104,6 +118,8 @@ class Cortex:
         at: When | None = None,
         tags: Iterable[str] | None = None,
         metadata: Mapping[str, Any] | None = None,
+        valence: float | None = None,
+        arousal: float | None = None,
         key: str | None = None,
         namespace: str | None = None,
     ) -> Remembered:
@@ -113,6 +129,7 @@ class Cortex:
         `confidence`. `at` is when it happened: now, by default. An exact repeat outside a
         conversation returns the earlier memory, and counts as a use of it. A `key` supersedes the
         earlier memory with that key. `fields` are searched too, and can stand in for `text`.
+        `valence` (-1 to 1) and `arousal` (0 to 1) are read from the text unless they are given.
         """
         new = draft(
             self.namespace,
@@ -129,14 +146,15 @@ class Cortex:
             at=at,
             tags=tags,
             metadata=metadata,
+            valence=valence,
+            arousal=arousal,
             namespace=namespace,
         )
-        return remember_all(self._db, self._models, [new])[0]
+        return self._store([new])[0]
 
     def remember_many(self, items: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
         """Store strings, or mappings of `remember`'s arguments. One bad item stores none."""
-        drafts = draft_all(self.namespace, self._db.now(), items)
-        return remember_all(self._db, self._models, drafts)
+        return self._store(draft_all(self.namespace, self._db.now(), items))
 
     def recall(
         self,
@@ -153,6 +171,8 @@ class Cortex:
         since: When | None = None,
         until: When | None = None,
         as_of: When | None = None,
+        prefer: Mapping[str, Any] | None = None,
+        context: str | None = None,
         recency_bias: float = 0,
         rerank: bool = False,
         graph: bool = False,
@@ -165,6 +185,7 @@ class Cortex:
         `recency_bias` multiplies each match by e^(-bias × days / 365). `rerank` blends in a
         cross-encoder, which is slower. `strengthen=False` logs no access. `as_of` answers as of a
         past time. `graph` adds each hit's entities, and the paths that link them to the query.
+        `prefer` lowers hits whose attributes differ, and `context` is text that primes the search.
         """
         strengthen = arguments.flag("strengthen", strengthen)
         where = FilterArguments(
@@ -178,7 +199,9 @@ class Cortex:
             as_of=as_of,
             workspace=workspace,
         )
-        search = self._search(query, namespace, recency_bias, where)
+        search = self._search(
+            query, namespace, where, recency_bias=recency_bias, prefer=prefer, context=context
+        )
         hits = recall.recall(
             self._db,
             search,
@@ -196,13 +219,16 @@ class Cortex:
         *,
         limit: int = 5,
         namespace: str | None = None,
+        prefer: Mapping[str, Any] | None = None,
+        context: str | None = None,
         recency_bias: float = 0,
         **where: Unpack[FilterArguments],
     ) -> str:
         """The statement that `recall` would run, with its values written in. `sql` can run it."""
-        return recall.recall_sql(
-            self._db, self._search(query, namespace, recency_bias, where), limit
+        search = self._search(
+            query, namespace, where, recency_bias=recency_bias, prefer=prefer, context=context
         )
+        return recall.recall_sql(self._db, search, limit)
 
     def context(
         self,
@@ -264,7 +290,7 @@ class Cortex:
             self._db, id, self._space(namespace), changes | {"text": text}
         )
         [new] = draft_all(self.namespace, self._db.now(), [{"text": None, **given}], numbered=False)
-        return remember_all(self._db, self._models, [replace(new, revises=old_id)])[0]
+        return self._store([replace(new, revises=old_id)])[0]
 
     def history(self, id: int, *, namespace: str | None = None) -> list[Memory]:
         """Every version of a memory, the oldest first."""
@@ -316,10 +342,10 @@ class Cortex:
 
     def restore(self, id: int, *, namespace: str | None = None) -> Memory:
         """Bring back a forgotten memory."""
-        return marks.mark(self._db, id, self._space(namespace), forgotten_at=None)
+        return marks.restore(self._db, id, self._space(namespace))
 
     def protect(self, id: int, *, namespace: str | None = None) -> Memory:
-        """Keep a memory from being forgotten or purged without `force`."""
+        """Keep a memory from fading, and from being forgotten or purged without `force`."""
         return marks.mark(self._db, id, self._space(namespace), protected=True)
 
     def unprotect(self, id: int, *, namespace: str | None = None) -> Memory:
@@ -329,6 +355,40 @@ class Cortex:
     def purge(self, *ids: int, force: bool = False, namespace: str | None = None) -> int:
         """Erase memories from the file's bytes, for good, and return how many."""
         return purge.purge(self._db, ids, self._space(namespace), force)
+
+    def prune(
+        self, *, days: float = 90, dry_run: bool = False, namespace: str | None = None
+    ) -> list[Memory]:
+        """Erase, for good, the memories that have been dormant for `days`, and return them."""
+        self._log.flush(self.settings.lock_timeout)
+        return purge.prune(self._db, self._space(namespace), days, dry_run)
+
+    def consolidate(
+        self, *, distiller: Distiller | str | None = None, namespace: str = "*"
+    ) -> Consolidation:
+        """Replay, distil, fade and compile what is new since the last run, and tend the file.
+
+        `distiller` words a distilled memory: a function from texts to one text, or a chat model
+        as `http://host/v1#name`. Nothing is deleted, and an interrupted run resumes.
+        """
+        self._log.flush(self.settings.lock_timeout)
+        return consolidate(self._db, self._models, self._space(namespace), distiller)
+
+    def run_upkeep(self) -> list[str]:
+        """Run decay and consolidation if they are due and no other process is at it.
+
+        Returns the names of those that ran.
+        """
+        return self._upkeep.run_due()
+
+    @property
+    def settings(self) -> Settings:
+        return self._db.settings()
+
+    def configure(self, **settings: Any) -> Settings:
+        """Change settings in the file. None puts one back to its default."""
+        self._db.change_settings(checked_settings(settings))
+        return self.settings
 
     def reindex(
         self, model: ModelArgument | None = None, *, progress: vectors.Progress | None = None
@@ -385,12 +445,17 @@ class Cortex:
     def _space(self, namespace: str | None) -> str:
         return self.namespace if namespace is None else resolve_namespace(namespace)
 
+    def _store(self, drafts: list[Draft]) -> list[Remembered]:
+        self._upkeep.notice_use()
+        return remember_all(self._db, self._models, drafts)
+
     def _search(
-        self, query: str, namespace: str | None, bias: float, where: FilterArguments
+        self, query: str, namespace: str | None, where: FilterArguments, **cues: Any
     ) -> Search:
+        self._upkeep.notice_use()
         wanted = filters(self._db, self._space(namespace), where)
         vectors.fill_some(self._db, self._models)
-        return prepare(self._db, self._models, query, wanted, bias)
+        return prepare(self._db, self._models, query, wanted, **cues)
 
     def _connect(self) -> SandboxConnection:
         self._log.flush()
@@ -409,8 +474,9 @@ def connect(path: PathArgument | None = None, **options: Any) -> SandboxConnecti
     return connection
 
 
-def _close(db: Database, log: AccessLog) -> None:
+def _close(db: Database, log: AccessLog, upkeep: Upkeep) -> None:
     try:
+        upkeep.stop()
         log.flush(wait=0.5)  # Seconds. A record of reads is not worth a long wait.
         db.checkpoint()
     finally:

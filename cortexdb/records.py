@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-Status = Literal["active", "superseded", "forgotten"]
+Status = Literal["active", "dormant", "superseded", "forgotten"]
 Verdict = Literal["supported", "contradicted", "unknown"]
 
 _LABELS = ((0.8, "certain"), (0.6, "likely"), (0.4, "possible"), (0.0, "uncertain"))
@@ -16,7 +16,8 @@ class Memory:
     """One stored text. `at` is when it happened, and `created_at` when it was stored.
 
     A superseded memory held until `valid_until`. `outdated_by` is the id of a memory that
-    conflicts with this one and is taken to be right.
+    conflicts with this one and is taken to be right. `valence` runs from -1 (unpleasant) to 1, and
+    `arousal` from 0 (calm) to 1. `sources` are the ids of the memories that it was derived from.
     """
 
     id: int
@@ -39,6 +40,9 @@ class Memory:
     key: str | None
     valid_until: datetime | None
     outdated_by: int | None
+    valence: float
+    arousal: float
+    sources: tuple[int, ...]
 
     @property
     def label(self) -> str:
@@ -128,12 +132,16 @@ class Hit(Memory):
 
     `score` orders the hits of one recall, and is the sum of `signals`. `relevance` runs from 0
     to 1 and compares across recalls. `excerpt` is the chunk that matched: all of a short memory.
+    `activation` is the sum of `terms`.
     """
 
     score: float
     relevance: float
     signals: Mapping[str, float] = field(hash=False)
     excerpt: str
+    activation: float
+    terms: Mapping[str, float] = field(hash=False)
+    current_confidence: float
     # Filled in on request: its entities, and chains of relations to them from the query's.
     entities: tuple[Entity, ...] = ()
     paths: tuple[tuple[Relation, ...], ...] = ()
@@ -154,6 +162,9 @@ class Inspection(Remembered):
 
     base_level: float | None
     activation: float | None
+    terms: Mapping[str, float] = field(hash=False)
+    current_confidence: float | None
+    salience: float | None
     accesses: tuple[Access, ...]
     chunks: int
     history: tuple[Memory, ...]
@@ -186,10 +197,64 @@ class Summary:
 
 
 @dataclass(frozen=True)
+class WorkingItem:
+    """What is held in mind. `memory_id` is None for a passing text that is no memory.
+
+    `displaced` is what `working.add` pushed out to make room for it.
+    """
+
+    id: int
+    text: str
+    memory_id: int | None
+    strength: float
+    displaced: tuple["WorkingItem", ...] = ()
+
+
+@dataclass(frozen=True)
+class Skill:
+    """Steps that have worked. `id` is its memory's, and `sources` are those of its runs."""
+
+    id: int
+    situation: str
+    steps: tuple[str, ...]
+    success_rate: float
+    sources: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Faded:
+    """A memory that a way of forgetting touched, with that way's term of its activation.
+
+    `cause` is the id of the memory that weakened it, if one did.
+    """
+
+    id: int
+    text: str
+    term: float
+    cause: int | None = None
+
+
+@dataclass(frozen=True)
+class Consolidation:
+    """What each phase did, as counts. All are 0 when there was nothing to do."""
+
+    replayed: int = 0
+    distilled: int = 0
+    downscaled: int = 0
+    interfered: int = 0
+    suppressed: int = 0
+    archived: int = 0
+    compiled: int = 0
+    compacted: int = 0
+    indexed: int = 0
+
+
+@dataclass(frozen=True)
 class Namespace:
     name: str
     description: str | None
     memories: int
+    goals: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -207,6 +272,7 @@ class Stats:
 
     memories: int
     forgotten: int
+    dormant: int
     protected: int
     namespaces: Mapping[str, int]
     chunks: int
@@ -239,3 +305,13 @@ class ModelCard:
     unrelated: float
     spread: float
     english_only: bool
+
+    @property
+    def no_bearing(self) -> float:
+        """The cosine of a cue, such as a goal, with a text on which it has no bearing."""
+        return self.unrelated + self.spread
+
+    @property
+    def bearing_span(self) -> float:
+        """How much higher that cosine is where the cue bears on the text in full."""
+        return 4 * self.spread

@@ -24,21 +24,40 @@ def _setting(default: Any, check: Callable[..., Any], **bounds: Any) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """Kept in the file. `docs/python.md` says what each one does."""
+    """Kept in the file. `docs/settings.md` says what each one does."""
 
     fusion: str = _setting("linear", arguments.choice, choices=("linear", "rrf"))
     exact_search_limit: int = _setting(2000, arguments.integer, most=10**9)
     min_relevance: float = _setting(0.5, arguments.number, most=1)
     lock_timeout: float = _setting(30.0, arguments.number, most=86400)
     sql_timeout: float = _setting(30.0, arguments.number, least=0.001, most=86400)
+    # The SQL view `parameter` has the defaults of these six too, for tools that only have the file.
+    decay: float = _setting(0.5, arguments.number, most=0.95)
+    salience: float = _setting(2.0, arguments.number, most=100)
+    noise: float = _setting(0.0, arguments.number, most=10)
+    seed: int = _setting(0, arguments.integer, most=2**31 - 1)
+    confidence_half_life: float = _setting(7.0, arguments.number)
+    graduation_days: int = _setting(3, arguments.integer)
+    dormancy_threshold: float = _setting(-2.0, arguments.number, least=-100, most=100)
+    strict_actr: bool = _setting(False, arguments.flag)
+    retrieval_threshold: float = _setting(-1.0, arguments.number, least=-100, most=100)
+    interference: float = _setting(0.3, arguments.number, most=1)
+    suppression: float = _setting(0.2, arguments.number, most=1)
+    capacity: int = _setting(0, arguments.integer)
+    working_capacity: int = _setting(7, arguments.integer, least=1, most=100)
+    decay_minutes: float = _setting(30.0, arguments.number)
+    consolidation_minutes: float = _setting(360.0, arguments.number)
 
 
 _CHECKS = {entry.name: entry.metadata["check"] for entry in fields(Settings)}
 
 
 def checked_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """None stands for the default."""
     return {
-        name: _CHECKS[arguments.choice("A setting", name, _CHECKS)](name, value)
+        arguments.choice("A setting", name, _CHECKS): (
+            getattr(Settings, name) if value is None else _CHECKS[name](name, value)
+        )
         for name, value in given.items()
     }
 

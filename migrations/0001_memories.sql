@@ -12,6 +12,7 @@ CREATE TABLE namespace (
     id          INTEGER PRIMARY KEY,
     name        TEXT NOT NULL UNIQUE,
     description TEXT,
+    goals       TEXT NOT NULL DEFAULT '[]',  -- a JSON array
     chunks      INTEGER NOT NULL DEFAULT 0  -- kept by triggers, so that no search has to count
 ) STRICT;
 
@@ -45,7 +46,20 @@ CREATE TABLE node (
     about_until   REAL,              -- with "last week" counted from `at`
     confidence    REAL NOT NULL CHECK (confidence BETWEEN 0 AND 1),
     protected     INTEGER NOT NULL DEFAULT 0,
+    derived       INTEGER NOT NULL,  -- made from other memories, which `derivation` lists
+    withdrawn     INTEGER NOT NULL DEFAULT 0,  -- forgotten only because one of those no longer stands
     created_at    REAL NOT NULL,
+    valence       REAL NOT NULL CHECK (valence BETWEEN -1 AND 1),
+    arousal       REAL NOT NULL CHECK (arousal BETWEEN 0 AND 1),
+    goal_relevance REAL NOT NULL,
+    novelty       REAL NOT NULL DEFAULT 0,
+    salience      REAL AS (min(1, 0.4 * abs(valence) + 0.3 * arousal + 0.2 * goal_relevance + 0.1 * novelty)),
+    used_at       REAL,              -- when it was last used, and not merely returned by a search
+    practised_on  INTEGER,           -- the last day, from 1970, that counted towards protection,
+    days_practised INTEGER NOT NULL DEFAULT 0,  -- and how many have
+    dormant_at    REAL,
+    awake_until   REAL NOT NULL DEFAULT 0,  -- it cannot have faded before then, so decay skips it
+    pending       INTEGER NOT NULL,  -- what upkeep has yet to do for it: the bits of store/pending.py
     folded_count  INTEGER NOT NULL DEFAULT 0,  -- how many of its oldest accesses are summed here,
     folded_weight REAL NOT NULL DEFAULT 0,     -- their total weight,
     folded_first  REAL,                        -- and the time that they span
@@ -77,6 +91,17 @@ CREATE INDEX node_by_period ON node (namespace_id, about_from) WHERE about_from 
 CREATE INDEX node_by_key ON node (namespace_id, key, at) WHERE key IS NOT NULL;
 CREATE INDEX node_by_chain ON node (chain) WHERE chain IS NOT NULL;
 CREATE INDEX node_with_structure ON node (namespace_id, at) WHERE kind <> 'note';
+CREATE INDEX node_pending ON node (namespace_id) WHERE pending <> 0;
+CREATE INDEX node_awake ON node (namespace_id, awake_until)
+WHERE dormant_at IS NULL AND protected = 0 AND forgotten_at IS NULL AND valid_until IS NULL;
+
+CREATE TABLE derivation (
+    derived_id INTEGER NOT NULL REFERENCES node ON DELETE CASCADE,
+    source_id  INTEGER NOT NULL REFERENCES node ON DELETE CASCADE,
+    PRIMARY KEY (derived_id, source_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX derivation_by_source ON derivation (source_id);
 
 -- Two memories that cannot both be true. The loser is the older, unless the newer is an inference.
 CREATE TABLE conflict (
@@ -209,10 +234,13 @@ CREATE VIEW node_record AS
 SELECT node.id, uid, namespace.name AS namespace, text, origin, confidence, kind, memory_type,
        speaker, conversation, at, created_at, tags, metadata,
        CASE WHEN forgotten_at IS NOT NULL THEN 'forgotten'
-            WHEN valid_until IS NOT NULL THEN 'superseded' ELSE 'active' END AS status,
+            WHEN valid_until IS NOT NULL THEN 'superseded'
+            WHEN dormant_at IS NOT NULL THEN 'dormant' ELSE 'active' END AS status,
        protected, fields, key, valid_until,
        (SELECT winner_id FROM outdating WHERE loser_id = node.id AND outdating.valid_until IS NULL
-        ORDER BY outdating.at DESC, winner_id DESC) AS outdated_by
+        ORDER BY outdating.at DESC, winner_id DESC) AS outdated_by,
+       valence, arousal,
+       (SELECT json_group_array(source_id) FROM derivation WHERE derived_id = node.id) AS sources
 FROM node JOIN namespace ON namespace.id = node.namespace_id;
 
 CREATE VIEW memories AS
@@ -220,29 +248,9 @@ SELECT id, uid, namespace, text, origin, confidence, kind, memory_type, speaker,
        strftime('%Y-%m-%dT%H:%M:%SZ', at, 'unixepoch') AS at,
        strftime('%Y-%m-%dT%H:%M:%SZ', created_at, 'unixepoch') AS created_at,
        tags, metadata, status, protected, fields, key,
-       strftime('%Y-%m-%dT%H:%M:%SZ', valid_until, 'unixepoch') AS valid_until, outdated_by
+       strftime('%Y-%m-%dT%H:%M:%SZ', valid_until, 'unixepoch') AS valid_until, outdated_by,
+       valence, arousal, sources
 FROM node_record WHERE status <> 'forgotten';
-
--- ACT-R's base level, ln Σ weight × age^-d, over a memory's creation and accesses. Ages are in
--- days, and at least a minute. Folded accesses are taken as evenly spread, which integrates.
-CREATE VIEW activation AS
-SELECT id, base_level, base_level AS activation
-FROM (
-    SELECT id, ln(
-        pow(max(now - created_at, 60) / 86400.0, -d)
-        + (SELECT total(weight * pow(max(now - access.at, 60) / 86400.0, -d)) FROM access
-           WHERE node_id = id AND number > folded_count AND access.at < now + 1)
-        + folded_weight * CASE
-            WHEN folded_count = 0 OR folded_first >= now + 1 THEN 0
-            WHEN folded_last - folded_first < 600
-                THEN pow(max(now - (folded_first + folded_last) / 2, 60) / 86400.0, -d)
-            ELSE (pow(max(now - folded_first, 0) / 86400.0, 1 - d)
-                  - pow(max(now - folded_last, 0) / 86400.0, 1 - d))
-                 / (1 - d) / ((folded_last - folded_first) / 86400.0)
-        END
-    ) AS base_level
-    FROM (SELECT *, unixepoch() AS now, 0.5 AS d FROM node WHERE forgotten_at IS NULL)
-);
 
 CREATE VIEW accesses AS
 SELECT node_id AS memory_id, strftime('%Y-%m-%dT%H:%M:%SZ', access.at, 'unixepoch') AS at,

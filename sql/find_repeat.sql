@@ -6,7 +6,9 @@ WHERE namespace_id = :namespace_id AND digest = :digest AND text = :text
   AND EXISTS (SELECT 1 FROM standing WHERE standing.id = node.id)
   AND iif(:key IS NULL, conversation IS NULL, key = :key AND conversation IS :conversation)
   AND fields = :fields
-  AND origin = :origin AND kind = :kind
+  AND origin = :origin AND kind = :kind AND NOT derived
+  AND (NOT :given ->> 'valence' OR valence = :valence)
+  AND (NOT :given ->> 'arousal' OR arousal = :arousal)
   AND (NOT :given ->> 'confidence' OR confidence = :confidence)
   AND (NOT :given ->> 'memory_type' OR memory_type = :memory_type)
   AND (NOT :given ->> 'speaker' OR speaker = :speaker)

@@ -256,8 +256,8 @@ in_context AS (
 -- Every measure that has a weight. Cosines count in deviations above the mean, and BM25 as a share
 -- of the best. Turns and notes each have their own measures, so that what suits chat never decides
 -- between notes, documents or code.
-measured AS MATERIALIZED (
-    SELECT chunk_id / 4096 AS node_id, at, kept, start, length,
+measured AS (
+    SELECT chunk_id, chunk_id / 4096 AS node_id, at, kept, start, length, coalesce(link, 0) AS link,
         is_turn * coalesce((cosine - mean) / deviation, 0) AS turn_vector,
         is_turn * bm25 / top_bm25 AS turn_keyword,
         is_turn * coalesce((coalesce(cosine_before, cosine) - mean) / deviation, 0) AS vector_before,
@@ -309,6 +309,25 @@ measured AS MATERIALIZED (
     CROSS JOIN (SELECT 1e-9 + coalesce(max(bm25), 0) AS top_bm25 FROM matched)
     LEFT JOIN linked ON linked.id = chunk_id / 4096 * 4096
 ),
+-- The terms of activation that come from the caller: spreading from working memory and from
+-- `context`, and a penalty for each attribute in `prefer` that differs.
+cued AS MATERIALIZED (
+    SELECT *,
+        (SELECT working FROM primed WHERE id = node_id) + iif(:context IS NULL, 0, coalesce((
+            SELECT 2 * max(0, min(1,
+                (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:context)) - :no_bearing) / :bearing_span
+            )) FROM chunk WHERE id = chunk_id AND vector IS NOT NULL
+        ), 0)) AS cueing,
+        iif(:prefer = '[]', 0, (
+            SELECT -count(*) FROM node, (SELECT value ->> 0 AS trait, value ->> 1 AS wanted FROM json_each(:prefer))
+            WHERE node.id = measured.node_id AND wanted IS NOT CASE trait
+                WHEN 'kind' THEN kind WHEN 'memory_type' THEN memory_type WHEN 'origin' THEN origin
+                WHEN 'speaker' THEN speaker WHEN 'conversation' THEN conversation
+                WHEN 'tags' THEN (SELECT value FROM json_each(tags) WHERE value = wanted)
+                ELSE (SELECT value FROM json_each(metadata) AS held WHERE '.' || held.key = trait) END
+        )) AS mismatch
+    FROM measured
+),
 -- The signals: weighted sums of the measures.
 weighed AS (
     SELECT *,
@@ -328,8 +347,10 @@ weighed AS (
         :w_in_period * in_period + :w_about_period * about_period + :w_tells_when * tells_when
             AS time,
         :w_asks * asks + :w_opens * opens + :w_turn_length * turn_length
-            + :w_tells_time * tells_time + :w_note * note AS form
-    FROM measured
+            + :w_tells_time * tells_time + :w_note * note AS form,
+        :w_priming * cueing AS priming,
+        :w_preference * max(-2, mismatch) AS preference
+    FROM cued
 ),
 -- Each memory at its best chunk, and what outdates it. recency_bias takes a share of the match away.
 best AS (
@@ -341,7 +362,7 @@ best AS (
               AND coalesce(valid_until > :valid_at, 1)
             ORDER BY outdating.at DESC, winner_id DESC) AS outdated_by
     FROM (SELECT *, max(vector + keyword + neighbours + conversation + speaker + time + form
-                        + graph + workspace) AS match,
+                        + graph + workspace + priming + preference) AS match,
                  count(*) AS chunks_ranked
           FROM weighed GROUP BY node_id)
 ),
@@ -354,16 +375,32 @@ finalist AS (
                AS change,
            iif(outdated_by IS NULL, max(own_relevance) OVER fact, own_relevance) AS relevance
     FROM best WINDOW fact AS (PARTITION BY coalesce(outdated_by, node_id), identifier)
-    ORDER BY match + recency + change DESC, at DESC, node_id DESC LIMIT :limit + 30
+    ORDER BY match + recency + change DESC, at DESC, node_id DESC LIMIT iif(:threshold IS NULL, :limit + 30, -1)
 ),
--- Activation is squashed to within its weight, so that it orders near-ties and buries nothing.
+-- Activation and confidence are squashed to within their weights, so that they order near-ties and
+-- bury nothing. Under strict_actr, what is below the :threshold cannot be retrieved.
 ranked AS MATERIALIZED (
-    SELECT finalist.*, kept * :w_activation * tanh(activation / 4) AS activation
-    FROM finalist CROSS JOIN activation ON activation.id = node_id
+    SELECT finalist.*, base_level, protection, interference, suppression, strategic, capacity,
+           downscaling, noise, cueing + link AS spreading, current_confidence,
+           kept * :w_activation * tanh((strength + noise + link) / 4) AS activation,
+           kept * :w_confidence * current_confidence AS confidence,
+           derived, kind = 'skill' AS is_skill,
+           coalesce((SELECT max(derived_id) FROM derivation WHERE source_id = node_id), node_id) AS family
+    FROM finalist CROSS JOIN activation ON activation.id = node_id CROSS JOIN node ON node.id = node_id
+    WHERE :threshold IS NULL OR strength + noise + cueing + link + mismatch >= :threshold
+),
+-- Distilled text ranks below all its sources, and a skill above the runs that it was compiled from.
+placed AS (
+    SELECT *, coalesce(CASE
+        WHEN is_skill THEN max(0, max(own) FILTER (WHERE NOT derived) OVER kin + 0.01 - own)
+        WHEN derived THEN min(0, min(own) FILTER (WHERE NOT derived) OVER kin - 0.01 - own)
+    END, 0) AS derivation
+    FROM (SELECT *, match + recency + change + activation + confidence AS own FROM ranked)
+    WINDOW kin AS (PARTITION BY family)
 )
-SELECT *, match + recency + change + activation AS score,
+SELECT *, own + derivation AS score,
        -- How much of the shortlist the filters let through. If little, the caller searches wider.
        (SELECT count(*) FROM shortlist) AS passed
-FROM ranked
+FROM placed
 ORDER BY score DESC, at DESC, node_id DESC
 LIMIT :limit

@@ -3,13 +3,14 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 import warnings
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from fakes import Clock, WordEmbedder
+from fakes import Clock, StandIn, WordEmbedder
 from hypothesis import HealthCheck, settings
 
 from cortexdb import Cortex, CortexWarning
@@ -76,6 +77,14 @@ def keywords_only(cortex, embedder):
     embedder.works = False
     with warnings.catch_warnings(action="ignore", category=CortexWarning):
         yield cortex
+
+
+@pytest.fixture
+def stand_in():
+    with StandIn() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
 """Stand-ins simple enough to work out by hand."""
 
+import json
 import re
 import zlib
 from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 
@@ -27,6 +29,37 @@ class WordEmbedder:
 
     def embed_documents(self, texts):
         return [self.embed_query(text) for text in texts]
+
+
+class StandIn(HTTPServer):
+    """An OpenAI-compatible server on loopback. Its chat model always gives `reply`."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.base_url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.model = f"{self.base_url}#tiny"
+        self.reply = "Noted."
+        self.requests, self.chats = [], []
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.path, body["model"], self.headers["Authorization"]))
+        if "messages" in body:
+            self.server.chats.append(body["messages"])
+            answer = {"choices": [{"message": {"content": self.server.reply}}]}
+        else:
+            vectors = WordEmbedder().embed_documents(body["input"])
+            answer = {
+                "data": [{"index": n, "embedding": list(v)} for n, v in enumerate(vectors)][::-1]
+            }
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
+
+    def log_message(self, *_):
+        pass
 
 
 class Clock:

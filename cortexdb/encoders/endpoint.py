@@ -1,27 +1,36 @@
-"""An embedder behind an OpenAI-compatible `/embeddings` route."""
+"""Models behind an OpenAI-compatible server. `CORTEXDB_API_KEY`, if set, is the bearer token."""
 
 import json
 import os
 import urllib.request
+from typing import Any
 
 _TIMEOUT = 60
 
 
 class EndpointEmbedder:
-    """Sends `CORTEXDB_API_KEY`, if it is set, as a bearer token."""
-
     def __init__(self, base_url: str, model: str) -> None:
-        self._url = f"{base_url.rstrip('/').removesuffix('/embeddings')}/embeddings"
-        self._model = model
+        self._base_url, self._model = base_url, model
 
     def embed_query(self, text: str) -> list[float]:
         return self.embed_documents([text])[0]
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        body = json.dumps({"model": self._model, "input": texts}).encode()
-        request = urllib.request.Request(self._url, body, {"Content-Type": "application/json"})
-        if key := os.environ.get("CORTEXDB_API_KEY"):
-            request.add_unredirected_header("Authorization", f"Bearer {key}")
-        with urllib.request.urlopen(request, timeout=_TIMEOUT) as response:
-            entries = json.load(response)["data"]
+        entries = _post(self._base_url, "embeddings", model=self._model, input=texts)["data"]
         return [entry["embedding"] for entry in sorted(entries, key=lambda e: e.get("index", 0))]
+
+
+def complete(base_url: str, model: str, messages: list[dict[str, str]]) -> Any:
+    """What a chat model replies to these messages."""
+    reply = _post(base_url, "chat/completions", model=model, messages=messages)
+    return reply["choices"][0]["message"]["content"]
+
+
+def _post(base_url: str, route: str, **body: Any) -> Any:
+    url = f"{base_url.rstrip('/').removesuffix(f'/{route}')}/{route}"
+    headers = {"Content-Type": "application/json"}
+    request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+    if key := os.environ.get("CORTEXDB_API_KEY"):
+        request.add_unredirected_header("Authorization", f"Bearer {key}")
+    with urllib.request.urlopen(request, timeout=_TIMEOUT) as response:
+        return json.load(response)

@@ -4,6 +4,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -34,6 +35,8 @@ class Encoder:
         self._embedder = self._call(source.load)
         self._dimensions = card.dimensions if card else None
         self.card = card or scale.measure(source.name, self.query, self.documents)
+        # Goals and working memory are compared with every write.
+        self.cue = lru_cache(maxsize=256)(self.query)
 
     def query(self, text: str) -> Vectors:
         vector: Vectors = self._checked([self._call(self._embedder.embed_query, text)], 1)[0]

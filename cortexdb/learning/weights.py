@@ -16,7 +16,10 @@ Weights = dict[str, float]
 RULES: Weights = {
     "identifier": 2.0,  # The query's OPS-412 or c++, to the letter.
     "activation": 0.25,  # The most that activation adds or takes away.
-    "outdated": 1.0,  # More than activation can make up.
+    "confidence": 0.2,  # For a current confidence of 1.
+    "outdated": 1.0,  # More than those two can make up.
+    "priming": 2.0,  # For each unit of spreading from working memory and `context`.
+    "preference": 2.0,  # For each of up to two attributes in `prefer` that differ.
     "primary": 0.5,  # In a workspace, for its primary namespaces.
     "note_link": 4.5,  # For the graph's strongest link to an entity of the query.
     "turn_link": 0.5,  # Turns have neighbours to carry them, and looser entities.
@@ -26,6 +29,7 @@ RULES: Weights = {
 }
 # Reciprocal rank fusion, scaled so that a first place is worth about 1.
 _RRF: Weights = {"vector_rank": 1.0, "keyword_rank": 1.0, "activation": 0.005, "rerank": 0.02}
+_RRF |= {"confidence": 0.004, "priming": 0.03, "preference": 0.04}
 _RRF["outdated"] = 0.02
 
 

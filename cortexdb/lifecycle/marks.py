@@ -5,7 +5,7 @@ from typing import Any
 from cortexdb import arguments
 from cortexdb.errors import InputError
 from cortexdb.records import Memory
-from cortexdb.store import memories
+from cortexdb.store import derivations, memories
 from cortexdb.store.database import Database
 from cortexdb.store.models import Node
 
@@ -13,9 +13,21 @@ from cortexdb.store.models import Node
 def forget(db: Database, id: object, namespace: str, force: bool) -> Memory:
     with db.writing():
         memory = removable(db, id, namespace, force)
+        db.run("UPDATE node SET withdrawn = 0 WHERE id = ?", (memory.id,))
         if memory.status == "forgotten":
             return memory
         return _mark(db, memory, forgotten_at=db.now())
+
+
+def restore(db: Database, id: object, namespace: str) -> Memory:
+    with db.writing():
+        memory = memories.find(db, id, namespace)
+        if fallen := derivations.fallen(db, memory.sources):
+            raise InputError(
+                f"Memory {memory.id} was derived from memory {fallen[0]}, which is forgotten or "
+                "out of date. It comes back with that one."
+            )
+        return _mark(db, memory, forgotten_at=None)
 
 
 def mark(db: Database, id: object, namespace: str, **marks: Any) -> Memory:

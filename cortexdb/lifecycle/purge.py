@@ -2,11 +2,13 @@
 
 import json
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from cortexdb import arguments
 from cortexdb.errors import CortexWarning, InputError
 from cortexdb.lifecycle.marks import removable
-from cortexdb.store import vector_index
+from cortexdb.records import Memory
+from cortexdb.store import derivations, memories, vector_index
 from cortexdb.store.database import Database, statement
 from cortexdb.store.namespaces import existing_id
 
@@ -32,9 +34,27 @@ def purge_namespace(db: Database, name: str, force: bool) -> int:
     return len(rows)
 
 
-def erase(db: Database, ids: Iterable[int]) -> None:
-    """Delete memories inside the caller's transaction. Follow it with `warn_if_pending`."""
-    cells = db.run(statement("purge"), {"ids": json.dumps(sorted(ids))})
+def prune(db: Database, namespace: str, days: object, dry_run: object) -> list[Memory]:
+    """Erase what has been dormant for `days`, unless a memory that is awake was derived from it."""
+    since = db.now() - arguments.number("days", days) * 86400
+    is_dry = arguments.flag("dry_run", dry_run)
+    with db.reading() if is_dry else db.writing():
+        rows = db.run(statement("prunable"), {"namespace": namespace, "since": since})
+        ids = [id for (id,) in rows]
+        doomed = memories.load(db, sorted({*ids, *derivations.derived_from(db, ids)}))
+        if ids and not is_dry:
+            erase(db, ids)
+    warn_if_pending(db)
+    return doomed
+
+
+def erase(db: Database, ids: Collection[int]) -> None:
+    """Delete memories, and those derived from them, inside the caller's transaction.
+
+    Follow it with `warn_if_pending`.
+    """
+    doomed = {*ids, *derivations.derived_from(db, ids)}
+    cells = db.run(statement("purge"), {"ids": json.dumps(sorted(doomed))})
     vector_index.recentre(db, [cell_id for (cell_id,) in cells])
     db.mark_for_wiping()
 

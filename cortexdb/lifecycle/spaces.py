@@ -1,10 +1,14 @@
 """`Namespaces` and `Workspaces`: the walls in a file, and named groups of them."""
 
 import builtins
+import json
+from collections.abc import Iterable
 
 from cortexdb import arguments
+from cortexdb.encoders.models import Models
 from cortexdb.errors import InputError
 from cortexdb.lifecycle import purge
+from cortexdb.lifecycle.goals import set_goals
 from cortexdb.records import Namespace, Workspace
 from cortexdb.settings import single_namespace
 from cortexdb.store.database import Database
@@ -16,16 +20,20 @@ _LONGEST_DESCRIPTION = 4096
 class Namespaces:
     """A namespace comes into being with its first memory or its description."""
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, models: Models) -> None:
         self._db = db
+        self._models = models
 
     def list(self) -> builtins.list[Namespace]:
         rows = self._db.run(
             "SELECT name, description, (SELECT count(*) FROM node "
-            "WHERE namespace_id = namespace.id AND forgotten_at IS NULL) "
+            "WHERE namespace_id = namespace.id AND forgotten_at IS NULL), goals "
             "FROM namespace ORDER BY name"
         )
-        return [Namespace(*row) for row in rows]
+        return [
+            Namespace(name, about, count, tuple(json.loads(aims)))
+            for name, about, count, aims in rows
+        ]
 
     def describe(self, name: str, description: str) -> Namespace:
         space, text = _named(name), arguments.text("description", description, _LONGEST_DESCRIPTION)
@@ -33,6 +41,12 @@ class Namespaces:
             id = namespace_id(self._db, space)
             self._db.run("UPDATE namespace SET description = ? WHERE id = ?", (text, id))
             return self._get(space)
+
+    def set_goals(self, name: str, goals: Iterable[str]) -> Namespace:
+        """Replace its goals. A memory that bears on one is more salient, and so fades slower."""
+        space = _named(name)
+        set_goals(self._db, self._models, space, goals)
+        return self._get(space)
 
     def rename(self, name: str, new_name: str) -> Namespace:
         """Its memories, graph and places in workspaces go with it."""

@@ -23,10 +23,11 @@ _BRIEF = 8
 
 
 def verify(claim: str, hits: Sequence[Hit]) -> Verification:
-    """The best-ranked memory that decides gives the verdict. Outdated ones have no say."""
+    """The best-ranked memory that decides gives the verdict, unless it is outdated or derived."""
     if language_of(claim).code != ENGLISH:
         return Verification("unknown", ())
-    readable = [h for h in hits if h.outdated_by is None and language_of(h.excerpt).code == ENGLISH]
+    witnesses = [hit for hit in hits if hit.outdated_by is None and not hit.sources]
+    readable = [hit for hit in witnesses if language_of(hit.excerpt).code == ENGLISH]
     if not readable:
         return Verification("unknown", ())
     judge = cross_encoder(catalog.JUDGE)

@@ -28,7 +28,7 @@ def connect(db: Database, models: Models, default_namespace: str) -> SandboxConn
 
     def search(query: Any = None, limit: Any = 5, namespace: Any = None) -> list[tuple[Any, ...]]:
         space = default_namespace if namespace is None else resolve_namespace(namespace)
-        hits = recall.recall(db, prepare(db, models, query, filters(db, space, {}), 0), limit)
+        hits = recall.recall(db, prepare(db, models, query, filters(db, space, {})), limit)
         return [
             (h.id, rank, h.score, h.relevance, h.text, h.namespace, json.dumps(h.signals))
             for rank, h in enumerate(hits, 1)

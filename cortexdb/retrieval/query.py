@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 from cortexdb import arguments
+from cortexdb.errors import InputError
 from cortexdb.text import terms
 from cortexdb.text.dates import Period, periods, without_dates
 from cortexdb.text.languages import Language, language_of
@@ -19,6 +20,7 @@ _MOST_IDENTIFIERS = 16
 _MOST_PERIODS = 4
 # "In June" means any June, from next year's back over this many years.
 _YEARS_BACK = 10
+_ATTRIBUTES = ("kind", "memory_type", "origin", "speaker", "conversation")
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,29 @@ class Query:
     bindings: dict[str, Any]
 
 
+def gist_of(name: str, text: object) -> str:
+    """What the models read of a text that may be long."""
+    whole = arguments.text(name, text, arguments.MAX_QUERY_BYTES)
+    return whole if len(whole) <= _HEAD + _TAIL else f"{whole[:_HEAD]}\n{whole[-_TAIL:]}"
+
+
+def preferences(prefer: object) -> str:
+    """`prefer` as a JSON array of (attribute, value). A key of the metadata starts with a dot."""
+    given = json.loads(arguments.json_object("prefer", prefer))
+    pairs = [("tags", tag) for tag in arguments.tags(given.pop("tags", None))]
+    metadata = json.loads(arguments.json_object("metadata", given.pop("metadata", None)))
+    pairs += [(name, given.pop(name)) for name in _ATTRIBUTES if name in given]
+    pairs += [(f".{key}", value) for key, value in (given | metadata).items()]
+    if len(pairs) > arguments.MAX_TAGS:
+        raise InputError(f"prefer holds over {arguments.MAX_TAGS} attributes. Give fewer.")
+    return json.dumps(pairs, ensure_ascii=False, separators=(",", ":"))
+
+
 def parse(text: object, today: date) -> Query:
-    whole = arguments.text("query", text, arguments.MAX_QUERY_BYTES)
-    gist = whole if len(whole) <= _HEAD + _TAIL else f"{whole[:_HEAD]}\n{whole[-_TAIL:]}"
+    gist, whole = gist_of("query", text), str(text)
     language = language_of(gist)
     keywords = terms.keywords(gist, language)
-    if gist is not whole:
+    if gist != whole:
         keywords = list(dict.fromkeys(keywords + terms.keywords(whole, language)))[:_MOST_TERMS]
     identifiers = [name for name in terms.identifiers(gist) if not name.replace("-", "").isalpha()]
     identifiers = identifiers[:_MOST_IDENTIFIERS]

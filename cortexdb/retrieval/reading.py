@@ -5,6 +5,7 @@ from cortexdb.errors import NotFoundError
 from cortexdb.knowledge.conflicts import with_knowledge
 from cortexdb.retrieval.filters import Filters
 from cortexdb.store import memories
+from cortexdb.store.activation import TERMS
 from cortexdb.store.database import Database
 from cortexdb.store.models import Access
 
@@ -20,17 +21,20 @@ def inspect(db: Database, id: object, namespace: str) -> records.Inspection:
     with db.reading():
         [memory] = with_knowledge(db, [memories.find(db, id, namespace)])
         versions = history(db, id, namespace)
-        levels = db.run("SELECT base_level, activation FROM activation WHERE id = ?", (memory.id,))
+        levels = db.run("SELECT * FROM activation WHERE id = ?", (memory.id,))
         log = Access.select().where(Access.node == memory.id).order_by(Access.number).execute(db)
         [(chunks,)] = db.run(
             "SELECT count(*) FROM chunk WHERE id BETWEEN ?1 * 4096 AND ?1 * 4096 + 4095",
             (memory.id,),
         )
-    base_level, activation = levels[0] if levels else (None, None)
+    level = dict(levels[0]) if levels else {}
     return records.Inspection(
         **vars(memory),
-        base_level=base_level,
-        activation=activation,
+        base_level=level.get("base_level"),
+        activation=level.get("activation"),
+        terms={name: float(level[name]) for name in TERMS if level},
+        current_confidence=level.get("current_confidence"),
+        salience=level.get("salience"),
         accesses=tuple(records.Access(use.at, use.kind, use.weight) for use in log),
         chunks=chunks,
         history=tuple(versions),

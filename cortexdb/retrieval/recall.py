@@ -12,6 +12,7 @@ from cortexdb.retrieval.links import with_links
 from cortexdb.retrieval.query import Query
 from cortexdb.retrieval.search import Search, run
 from cortexdb.store import memories
+from cortexdb.store.activation import TERMS
 from cortexdb.store.database import Database
 from cortexdb.store.rows import Row
 from cortexdb.text.fields import body
@@ -19,7 +20,8 @@ from cortexdb.text.speakers import spoken
 
 SIGNALS = (
     *("vector", "keyword", "neighbours", "conversation", "speaker", "time", "form"),
-    *("graph", "workspace", "change", "activation", "recency"),
+    *("graph", "workspace", "change", "activation", "confidence", "priming", "preference"),
+    *("derivation", "recency"),
 )
 RERANK_DEPTH = 30
 
@@ -53,12 +55,16 @@ def rerank_logits(query: Query, hits: list[Hit]) -> list[float]:
 
 
 def _hit(memory: Memory, row: Row) -> Hit:
+    terms = {name: float(row[name]) for name in (*TERMS, "mismatch")}
     return Hit(
         **vars(memory) | {"outdated_by": row["outdated_by"]},  # As of the time asked about.
         score=row["score"],
         relevance=row["relevance"],
         signals={name: float(row[name]) for name in SIGNALS},
         excerpt=body(memory.text, memory.fields)[row["start"] : row["start"] + row["length"]],
+        activation=sum(terms.values()),
+        terms=terms,
+        current_confidence=row["current_confidence"],
     )
 
 
@@ -75,8 +81,13 @@ def _reranked(search: Search, hits: list[Hit]) -> list[Hit]:
         for hit in hits
     ]
     shares = [search.bindings["w_rerank"] * (logit - min(logits)) for logit in lifted]
+    by_id = {hit.id: share for hit, share in zip(hits, shares, strict=True)}
+    # What is derived stays on its side of its sources.
+    for hit in hits:
+        side = max if hit.kind == "skill" else min
+        by_id[hit.id] = side(by_id[id] for id in (hit.id, *hit.sources) if id in by_id)
     blended = [
         replace(hit, score=hit.score + share, signals={**hit.signals, "rerank": share})
-        for hit, share in zip(hits, shares, strict=True)
+        for hit, share in zip(hits, by_id.values(), strict=True)
     ]
     return sorted(blended, key=lambda hit: -hit.score)

@@ -16,7 +16,7 @@ from cortexdb.knowledge.paths import named_in
 from cortexdb.learning.weights import weights_for
 from cortexdb.records import ModelCard
 from cortexdb.retrieval.filters import Filters
-from cortexdb.retrieval.query import Query, parse
+from cortexdb.retrieval.query import Query, gist_of, parse, preferences
 from cortexdb.settings import Settings, settings_in
 from cortexdb.store import vector_index
 from cortexdb.store.database import Database
@@ -76,8 +76,19 @@ class Found:
         return re.sub(r"--.*|:(?P<name>[a-z_]+)", literal, self.sql)
 
 
-def prepare(db: Database, models: Models, text: object, filters: Filters, bias: object) -> Search:
-    fade = arguments.number("recency_bias", bias) / _SECONDS_A_YEAR
+def prepare(
+    db: Database,
+    models: Models,
+    text: object,
+    filters: Filters,
+    *,
+    recency_bias: object = 0,
+    prefer: object = None,
+    context: object = None,
+) -> Search:
+    fade = arguments.number("recency_bias", recency_bias) / _SECONDS_A_YEAR
+    preferred = preferences(prefer)
+    cue = None if context in (None, "") else gist_of("context", context)
     now = db.now()
     query = parse(text, to_datetime(now).date())
     stored = db.stored() | db.overrides
@@ -86,6 +97,7 @@ def prepare(db: Database, models: Models, text: object, filters: Filters, bias: 
     # An empty file needs no model. With memories but no vectors, the caller should hear why.
     if card or db.run("SELECT 1 FROM chunk LIMIT 1"):
         card, vector = models.embed(card, lambda encoder: encoder.query(query.gist))
+    primer = models.embed(card, lambda encoder: encoder.cue(cue))[1] if cue and card else None
     weights = weights_for(stored, trust=_trust(card, query), fusion=settings.fusion)
     scale = card or _NO_MODEL
     bindings = {
@@ -100,6 +112,11 @@ def prepare(db: Database, models: Models, text: object, filters: Filters, bias: 
         "unrelated": scale.unrelated,
         "spread": scale.spread,
         "floor": scale.unrelated - 4 * scale.spread,  # Below any cosine that matters.
+        "context": None if primer is None else vector_index.to_bytes(primer),
+        "no_bearing": scale.no_bearing,
+        "bearing_span": scale.bearing_span,
+        "prefer": preferred,
+        "threshold": settings.retrieval_threshold if settings.strict_actr else None,
         "fade": fade,
         "now": now,
     }
@@ -130,6 +147,10 @@ def run(db: Database, search: Search, limit: int) -> Found:
         rows = db.run(_compact(sql), bindings)
         # One long memory's chunks can take every candidate's place.
         is_crowded = len(rows) < limit and sum(row["chunks_ranked"] for row in rows) >= candidates
+        # So can memories that are below the threshold of strict_actr.
+        is_crowded |= (
+            len(rows) < limit and search.settings.strict_actr and candidates < scope["size"]
+        )
         is_starved = len(rows) < limit or (
             bindings["vector"] is not None and rows[0]["passed"] < shortlist // 2
         )
@@ -152,7 +173,7 @@ def _trust(card: ModelCard | None, query: Query) -> float:
 @lru_cache(maxsize=32)
 def _compact(sql: str) -> str:
     """apsw compiles a statement anew on every run if it is over 16 kB."""
-    return " ".join(re.sub("--.*", "", sql).split())
+    return re.sub(r" ?([(),=<>+*/]) ?", r"\1", " ".join(re.sub("--.*", "", sql).split()))
 
 
 def _scope(db: Database, search: Search) -> dict[str, Any]:

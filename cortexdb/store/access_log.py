@@ -11,8 +11,8 @@ from cortexdb.store.database import Database, statement
 log = logging.getLogger(__name__)
 
 # How much each kind of use counts in the base level. Being returned by a search is weak evidence
-# that a memory was needed.
-WEIGHTS = {"get": 1.0, "rehearsal": 1.0, "recall": 0.25}
+# that a memory was needed, and being replayed by consolidation is none.
+WEIGHTS = {"get": 1.0, "used": 1.0, "rehearsal": 1.0, "recall": 0.25, "replay": 0.25}
 # Under a writer that never lets go, the oldest entries give way.
 _MOST_WAITING = 100_000
 

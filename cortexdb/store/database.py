@@ -65,6 +65,7 @@ class Database(APSWDatabase):  # type: ignore[misc]
         self._log_is_held = False
         self._reader: Database | None = None
         self._is_shut = False
+        self.stopping = threading.Event()
 
     def open(self) -> None:
         """Create or upgrade the file, and keep the given settings in it."""
@@ -75,15 +76,18 @@ class Database(APSWDatabase):  # type: ignore[misc]
                 raise StoreError(f"There is no file at {self.path}. Check the path.")
             schema.migrate(self._mine(), self.path, self._wait)
         self.checkpoint()
-        self._wait = self.settings().lock_timeout
-        self._mine().set_busy_timeout(int(self._wait * 1000))
-        stored = self.stored()
-        if not self.readonly and any(stored.get(k) != v for k, v in self.overrides.items()):
-            with self.writing():
-                for name, value in self.overrides.items():
-                    self.store(name, value)
+        self.change_settings({} if self.readonly else self.overrides)
         if not self.readonly:
             self.overrides.clear()
+
+    def change_settings(self, checked: Mapping[str, Any]) -> None:
+        self._wait = checked.get("lock_timeout", self.settings().lock_timeout)
+        self._mine().set_busy_timeout(int(self._wait * 1000))
+        stored = self.stored()
+        if changed := {name: value for name, value in checked.items() if stored.get(name) != value}:
+            with self.writing():
+                for name, value in changed.items():
+                    self.store(name, value)
 
     def shut(self) -> None:
         """Close every thread's connection, for good."""
@@ -122,6 +126,11 @@ class Database(APSWDatabase):  # type: ignore[misc]
     def require_writable(self) -> None:
         if self.readonly:
             raise StoreError(f"{self.path} is open read-only. Open a writable file to write.")
+
+    def stop_if_asked(self) -> None:
+        """Long jobs call this between their batches, so that closing does not wait for them."""
+        if self.stopping.is_set():
+            raise StoreError(f"{self.path} was closed. Open a new Cortex.")
 
     def stored(self) -> dict[str, Any]:
         """Everything in the `setting` table: settings, the model's card and the weights."""

@@ -20,6 +20,7 @@ _DECODERS: dict[str, Any] = {
     "tags": lambda tags: tuple(json.loads(tags)),
     "metadata": json.loads,
     "protected": bool,
+    "sources": lambda ids: tuple(json.loads(ids)),
     "fields": json.loads,
     "valid_until": lambda seconds: None if seconds is None else to_datetime(seconds),
 }

@@ -10,6 +10,12 @@ def namespace_id(db: Database, name: str) -> int:
     return existing_id(db, "namespace", name)
 
 
+def namespace_ids(db: Database, name: str) -> list[int]:
+    """The id of the namespace if it exists, or for `*` the ids of all."""
+    rows = db.run("SELECT id FROM namespace WHERE ? IN (name, '*') ORDER BY id", (name,))
+    return [id for (id,) in rows]
+
+
 def existing_id(db: Database, table: str, name: str) -> int:
     """The id of a `namespace` or a `workspace`."""
     for (id,) in db.run(f"SELECT id FROM {table} WHERE name = ?", (name,)):

@@ -10,6 +10,7 @@ import apsw.ext
 
 from cortexdb import arguments
 from cortexdb.errors import InputError
+from cortexdb.store.activation import COLUMNS
 from cortexdb.store.connection import configure, explained, open_arguments
 from cortexdb.store.database import Bindings, Database
 from cortexdb.store.rows import Result, Row
@@ -65,6 +66,7 @@ class SandboxConnection(apsw.Connection):
         self._pretended_time: float | None = None
         configure(self, self._now, db.settings().lock_timeout)
         self.create_scalar_function("activation_at", self._activation_at, 2)  # type: ignore[arg-type]
+        self.create_scalar_function("activation_at", self._activation_at, 3)  # type: ignore[arg-type]
         self.limit(apsw.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
         self.authorizer = _authorize
 
@@ -107,15 +109,16 @@ class SandboxConnection(apsw.Connection):
     def _now(self) -> float:
         return self._db.now() if self._pretended_time is None else self._pretended_time
 
-    def _activation_at(self, id: Any, when: Any) -> Any:
-        """Read the `activation` view as if it were `when`: ISO text, or Unix seconds."""
+    def _activation_at(self, id: Any, when: Any, column: Any = "activation") -> Any:
+        """Read a column of the `activation` view as of `when`: ISO text, or Unix seconds."""
         if id is None or when is None:
             return None
+        name = arguments.choice("activation_at's column", column, COLUMNS)
         is_seconds = isinstance(when, int | float)
         self._pretended_time = when if is_seconds else arguments.timestamp("The time", when)
         try:
             return self.execute(
-                "SELECT activation FROM activation JOIN node USING (id) "
+                f"SELECT activation.{name} FROM activation JOIN node USING (id) "
                 "WHERE id = ? AND created_at < unixepoch() + 1",
                 (id,),
             ).get

@@ -1,7 +1,8 @@
 """Keep the vector index: cells of nearby vectors, each split in two when it fills.
 
 There is no build step. A write touches one cell, and a split a handful, whatever the size of the
-store. `sql/recall.sql` does the searching. Every function runs inside the caller's transaction.
+store. `sql/recall.sql` does the searching. Every function runs inside the caller's transaction
+or snapshot.
 """
 
 import json
@@ -59,6 +60,27 @@ def recentre(db: Database, cell_ids: Iterable[int]) -> None:
             _write_sketches(db, [cell_id] * len(ids), ids, vectors - centre)
         else:
             db.run("DELETE FROM cell WHERE id = ?", (cell_id,))
+
+
+def nearest(
+    db: Database, namespace_id: int, vectors: Vectors, least: float, most: int, probes: int
+) -> list[dict[int, float]]:
+    """For each vector, the cosines by chunk id of up to `most` neighbours, the nearest first.
+
+    Each is compared with the members of its `probes` nearest cells. This only reads.
+    """
+    cells = _Cells(db, namespace_id)
+    found: list[list[tuple[float, int]]] = [[] for _ in vectors]
+    if not cells.ids:
+        return [{} for _ in vectors]
+    probed = _distances(vectors, cells.centres).argsort(axis=1)[:, :probes]
+    for cell in np.unique(probed):
+        ids, members, _ = _members(db, [cells.ids[cell]])
+        for row in np.flatnonzero((probed == cell).any(axis=1)) if len(ids) else ():
+            cosines = members @ vectors[row]
+            near = cosines >= least
+            found[row] += zip(cosines[near].tolist(), ids[near].tolist(), strict=True)
+    return [{id: cosine for cosine, id in sorted(row, reverse=True)[:most]} for row in found]
 
 
 class _Cells:

@@ -13,7 +13,7 @@ Cue = Literal["first_person", "negation", "when", "time_words"]
 ENGLISH = "en"
 OTHER = "other"  # A script with no cue list, such as Cyrillic. English lists stand in.
 _BY_SCRIPT = {"zh": UNSPACED, "hi": DEVANAGARI, "ar": ARABIC}
-_LATIN_LANGUAGES = (ENGLISH, "de", "es", "fr", "pt")
+LATIN_LANGUAGES = (ENGLISH, "de", "es", "fr", "pt")
 # Enough to tell the language, and it keeps the cost flat for long text.
 _SAMPLE = 1000
 _ACRONYM = re.compile(r"\b[A-Z]{2,4}\b")
@@ -70,7 +70,7 @@ def _language_of(text: str) -> Language:
         # One word proves nothing: "os version" is not Portuguese.
         return max(found, 1) if candidate.code == ENGLISH else found
 
-    return max(map(language, _LATIN_LANGUAGES), key=evidence)
+    return max(map(language, LATIN_LANGUAGES), key=evidence)
 
 
 def acronyms(text: str) -> set[str]:

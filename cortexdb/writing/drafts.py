@@ -5,7 +5,7 @@ import inspect
 import json
 import uuid
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -14,8 +14,10 @@ from cortexdb.errors import InputError, ItemError
 from cortexdb.knowledge.extraction import Extraction, extract
 from cortexdb.settings import resolve_namespace, single_namespace
 from cortexdb.store.models import to_datetime
+from cortexdb.store.pending import Task
 from cortexdb.text.chunks import chunk_spans
 from cortexdb.text.dates import periods
+from cortexdb.text.emotion import emotion_of
 from cortexdb.text.fields import appendix, written_out
 from cortexdb.text.languages import language_of
 from cortexdb.text.speakers import speaker_key, spoken
@@ -43,6 +45,19 @@ class Draft:
     chunks: list[Chunk]
     extraction: Extraction
     revises: int | None = None
+    sources: tuple[int, ...] = ()
+
+    @property
+    def is_statement(self) -> bool:
+        """Whether it can repeat or contradict another. A run, and what is derived, cannot."""
+        return not self.sources and self.columns["kind"] != "run"
+
+    def inert(self, *, kind: str, sources: Iterable[int] = ()) -> "Draft":
+        """This as a run, or as derived from `sources`: it gives no claims, so it is no evidence."""
+        ids = tuple(sources)
+        pending = Task(0) if ids else Task.COMPILE
+        columns = self.columns | {"kind": kind, "derived": bool(ids), "pending": int(pending)}
+        return replace(self, columns=columns, extraction=Extraction(), sources=ids)
 
     def passages(self) -> list[str]:
         """What the embedder reads, one text a chunk."""
@@ -65,6 +80,8 @@ def draft(
     at: object = None,
     tags: object = None,
     metadata: object = None,
+    valence: object = None,
+    arousal: object = None,
     key: object = None,
     namespace: object = None,
 ) -> Draft:
@@ -79,6 +96,8 @@ def draft(
     # An exact repeat is compared on only those of these that the caller gave.
     optional = {"confidence": confidence, "memory_type": memory_type, "speaker": speaker}
     optional |= {"at": at, "tags": tags, "metadata": metadata}
+    optional |= {"valence": valence, "arousal": arousal}
+    felt = emotion_of(body[:_CUE_SAMPLE])
     if confidence is None:
         confidence = arguments.ORIGINS[source]
     if memory_type is None:
@@ -109,6 +128,10 @@ def draft(
         "created_at": now,
         "tags": json.dumps(labels, ensure_ascii=False),
         "metadata": arguments.json_object("metadata", metadata),
+        "valence": felt[0] if valence is None else arguments.number("valence", valence, -1, 1),
+        "arousal": felt[1] if arousal is None else arguments.number("arousal", arousal, 0, 1),
+        "derived": False,
+        "pending": int(Task.REPLAY | Task.INTERFERE | Task.DISTIL),
         "given": json.dumps({name: value is not None for name, value in optional.items()}),
         **_cues(body, when),
     }

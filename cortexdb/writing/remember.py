@@ -10,12 +10,13 @@ from cortexdb.knowledge import recording
 from cortexdb.knowledge.conflicts import with_knowledge
 from cortexdb.knowledge.detection import detect
 from cortexdb.records import ModelCard, Remembered
-from cortexdb.store import memories
+from cortexdb.store import derivations, memories
 from cortexdb.store.access_log import write_accesses
 from cortexdb.store.database import Database, statement
 from cortexdb.store.embedding import card_of
 from cortexdb.store.namespaces import namespace_id
 from cortexdb.writing import versions
+from cortexdb.writing.appraisal import appraise, prime
 from cortexdb.writing.drafts import Draft
 from cortexdb.writing.vectors import fill_some, store_vectors
 
@@ -53,12 +54,14 @@ def _write(db: Database, models: Models, batch: list[Draft]) -> list[Remembered]
     passages = [passage for draft in batch for passage in draft.passages()]
     card, vectors = models.embed(card_of(db), lambda encoder: encoder.documents(passages))
     rows = iter([None] * len(passages) if vectors is None else vectors)
+    own_vectors = [[next(rows) for _ in draft.chunks] for draft in batch]
+    appraisals = appraise(db, models, card, [d.namespace for d in batch], own_vectors)
     with db.writing():
         spaces = {name: namespace_id(db, name) for name in sorted({d.namespace for d in batch})}
         fresh, ids = _Fresh(db, card), []
-        for draft in batch:
+        for draft, own, appraisal in zip(batch, own_vectors, appraisals, strict=True):
             node = draft.columns | {"namespace_id": spaces[draft.namespace]}
-            own_vectors = [next(rows) for _ in draft.chunks]
+            node |= {"goal_relevance": appraisal.goal_relevance, "is_statement": draft.is_statement}
             # What came before it in the batch may outdate the original, and then it is no repeat.
             if _repeated(db, draft, node):
                 fresh.settle()
@@ -67,7 +70,8 @@ def _write(db: Database, models: Models, batch: list[Draft]) -> list[Remembered]
                     ids.append(original)
                     continue
             ids.append(_insert(db, draft, node))
-            fresh.add(node | {"id": ids[-1]}, own_vectors)
+            prime(db, [(item, ids[-1], bearing) for item, bearing in appraisal.primed_by.items()])
+            fresh.add(node | {"id": ids[-1]}, own)
         fresh.settle()
         stored = with_knowledge(db, memories.load(db, ids))
     log.debug("stored %d memories in %d chunks", len(stored), len(passages))
@@ -89,13 +93,17 @@ class _Fresh:
     def settle(self) -> None:
         if self._card and self._vectors:
             store_vectors(self._db, self._card, self._vectors)
+            ids = [{"id": node["id"], "unrelated": self._card.unrelated} for node in self._nodes]
+            self._db.run_many(statement("novelty"), ids)
         for node in self._nodes:
-            detect(self._db, node)
+            if node["is_statement"]:
+                detect(self._db, node)
         self._nodes, self._vectors = [], {}
 
 
 def _repeated(db: Database, draft: Draft, node: dict[str, Any]) -> int | None:
-    if draft.revises or (node["conversation"] is not None and node["key"] is None):
+    is_turn = node["conversation"] is not None and node["key"] is None
+    if draft.revises or is_turn or not draft.is_statement:
         return None
     return next((id for (id,) in db.run(statement("find_repeat"), node)), None)
 
@@ -110,6 +118,7 @@ def _insert(db: Database, draft: Draft, node: dict[str, Any]) -> int:
     id = db.last_id()
     if previous:
         versions.supersede(db, previous, id, node["at"])
+    derivations.link(db, id, draft.sources)
     _index(db, id, draft)
     recording.record(db, node["namespace_id"], id, draft.extraction)
     return id

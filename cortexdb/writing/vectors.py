@@ -39,6 +39,18 @@ def fill_some(db: Database, models: Models) -> None:
             _fill(db, models.encoder(card_of(db)), db.writing_if_free())
 
 
+def fill_all(db: Database, models: Models) -> int:
+    """Embed the chunks that lack a vector, if the model is at hand. Returns how many it did."""
+    done = 0
+    with suppress(UnavailableError):
+        while db.run("SELECT 1 FROM chunk WHERE vector IS NULL LIMIT 1"):
+            db.stop_if_asked()
+            if not (step := _fill(db, models.encoder(card_of(db)), db.writing())):
+                break
+            done += step
+    return done
+
+
 def reindex(
     db: Database, models: Models, model: ModelArgument | None, progress: Progress | None
 ) -> int:

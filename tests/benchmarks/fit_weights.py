@@ -64,7 +64,7 @@ def examples(corpus, model, group, fold=None, unrelated=(), rerank=False):
     asked = [*corpus.questions, *(corpora.Question(text, frozenset()) for text in unrelated)]
     with filled(corpus, model) as store:
         for number, question in enumerate(asked):
-            search = store.cortex._search(question.text, None, 0, {})
+            search = store.cortex._search(question.text, None, {})
             found = run(store.cortex._db, search, 10)
             rows = store.cortex._db.run(found.sql, found.bindings | {"limit": 1000})
             if rows:

@@ -65,7 +65,7 @@ def build(folder, model, chat, lines, sizes):
 def index_accuracy(cortex, ids, vectors, queries):
     shares = []
     for query in queries:
-        ctes = cortex.recall_sql(query).rpartition("SELECT *, match +")[0]
+        ctes = cortex.recall_sql(query).rpartition("SELECT *, own +")[0]
         found = cortex.sql(f"{ctes} SELECT id / 4096 FROM compared ORDER BY cosine DESC LIMIT 10")
         [(embedded,)] = cortex.sql("SELECT embed(?)", [query])
         best = ids[np.argsort(-vectors @ from_bytes([embedded])[0])[:10]]

@@ -1,12 +1,9 @@
-import json
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
 import pytest
-from fakes import WordEmbedder, stored_bytes, texts
+from fakes import stored_bytes, texts
 from huggingface_hub import hf_hub_download
 
 from cortexdb import CortexWarning, ModelError
@@ -28,23 +25,8 @@ def download(name, *files):
 
 
 @pytest.fixture
-def endpoint():
-    requests = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            requests.append((self.path, body["model"], self.headers["Authorization"]))
-            vectors = WordEmbedder().embed_documents(body["input"])
-            data = [{"index": n, "embedding": list(v)} for n, v in enumerate(vectors)]
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"data": data[::-1]}).encode())
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1#tiny", requests
-        server.shutdown()
+def endpoint(stand_in):
+    return stand_in.model, stand_in.requests
 
 
 def test_a_cached_model_needs_no_network(python):

@@ -161,7 +161,10 @@ def test_every_verb_of_the_groups_runs(cli):
         graph important; graph merge b a; graph unrelate a near c; namespaces describe x y
         namespaces rename x z; namespaces list; workspaces create w; workspaces add w z
         workspaces get w; workspaces list; workspaces remove w z; workspaces delete w
-        namespaces purge z
+        namespaces set-goals z ship; namespaces purge z; working add tea; working list
+        working remove 1; working clear; skills record deploy build push --success; skills compile
+        skills list; fading decay --dry-run; fading interference; fading suppression
+        fading strategic ship; fading capacity 5
     """
     commands = [
         command.split() for line in script.strip().splitlines() for command in line.split(";")
@@ -172,3 +175,27 @@ def test_every_verb_of_the_groups_runs(cli):
         (n, v) for n, g in groups.items() for v in g.commands
     }
     assert as_json(cli, "graph", "get", "b")["aliases"] == ["a", "b"]
+
+
+def test_config_reads_sets_and_resets(cli):
+    assert cli("config", "decay").stdout == "0.5\n"
+    assert cli("config", "dormancy-threshold", "-3").stdout == "-3.0\n"
+    cli("config", "strict_actr", "True")
+    cli("config", "fusion", "rrf")
+    assert as_json(cli, "config").items() >= {"strict_actr": True, "fusion": "rrf"}.items()
+    assert cli("config", "fusion", "default").stdout == "linear\n"
+    assert "from 0 to 0.95" in cli("config", "decay", "2", status=1).stderr
+    assert "must be one of" in cli("config", "decoy", status=1).stderr
+
+
+def test_consolidate_and_prune(cli):
+    cli("remember", "A passing thought", "--valence", "-0.9", "--arousal", "0.5")
+    cli("config", "dormancy_threshold", "50")
+    report = as_json(cli, "consolidate")
+    assert (report["replayed"], report["archived"]) == (1, 1)
+    assert "passing" in cli("prune", "--days", "0", "--dry-run").stdout
+    assert cli("prune", "--days", "0").stderr == "Erased 1.\n"
+    assert [cli("run-upkeep").stdout for _ in "12"] == [
+        "Ran decay and consolidation.\n",
+        "Nothing is due.\n",
+    ]

@@ -36,7 +36,7 @@ def test_a_workspace_searches_its_members_with_the_primary_first(shop):
 
 def test_a_renamed_namespace_keeps_everything(shop):
     shop.namespaces.describe("web", "The front end")
-    assert shop.namespaces.rename("web", "site") == Namespace("site", "The front end", 1)
+    assert shop.namespaces.rename("web", "site") == Namespace("site", "The front end", 1, ())
     assert searched(shop) == ["site", "api"]
     with pytest.raises(InputError, match="already"):
         shop.namespaces.rename("site", "api")

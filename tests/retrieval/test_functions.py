@@ -40,6 +40,7 @@ def test_embed_compares_with_the_vectors_view(cortex):
 
 
 def test_activation_at_reads_the_past_and_the_future(cortex, clock):
+    cortex.configure(salience=0)
     cortex.remember("A fact")
     clock.advance(days=10)
     cortex.get(1)

@@ -67,9 +67,7 @@ def passes(memory, namespace="default", tags=(), metadata=None, since=None, unti
 def peek(cortex, select, query, **where):
     """The first column of a SELECT over the CTEs of the statement that `recall` would run."""
     statement = cortex.recall_sql(query, **where)
-    return [
-        row[0] for row in cortex.sql(f"{statement.rpartition('SELECT *, match +')[0]} {select}")
-    ]
+    return [row[0] for row in cortex.sql(f"{statement.rpartition('SELECT *, own +')[0]} {select}")]
 
 
 def test_both_searches_agree_with_brute_force_under_every_filter(big):

@@ -1,12 +1,9 @@
 """The file is the product: other tools read it, and a copy of it is whole."""
 
-import math
-import random
 import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import fields
-from datetime import timedelta
 
 import pytest
 from fakes import START, ids, stored_bytes, texts
@@ -37,33 +34,6 @@ def test_the_memories_view_has_a_memorys_fields(cortex):
     cortex.remember("A fact")
     [row] = cortex.sql("SELECT * FROM memories")
     assert list(row.keys()) == [field.name for field in fields(Memory)]
-
-
-def base_level(now, uses):
-    ages = [(weight, max((now - at) / timedelta(days=1), 1 / 1440)) for weight, at in uses]
-    return math.log(sum(weight * age**-0.5 for weight, age in ages))
-
-
-@pytest.mark.parametrize(("accesses", "tolerance"), [(0, 1e-9), (16, 1e-9), (300, 0.03)])
-def test_the_base_level_is_act_rs(cortex, clock, accesses, tolerance):
-    memory, uses, rng = cortex.remember("A fact", at="2001-01-01"), [(1, START)], random.Random(0)
-    for _ in range(accesses):
-        clock.advance(hours=rng.randrange(48))
-        cortex.get(memory.id)
-        uses.append((1, clock.now))
-    for wait in (0, 30, 3600, 10**8):
-        clock.advance(seconds=wait)
-        [(level,)] = cortex.sql("SELECT base_level FROM activation")
-        assert level == pytest.approx(base_level(clock.now, uses), abs=tolerance)
-    assert cortex.sql("SELECT folded_count FROM node") == [(max(accesses - 16, 0),)]
-
-
-def test_a_burst_of_uses_in_one_instant_folds_exactly(cortex, clock):
-    memory = cortex.remember("A fact")
-    for _ in range(99):
-        cortex.get(memory.id)
-    clock.advance(days=4)
-    assert cortex.inspect(memory.id).base_level == pytest.approx(math.log(100 / 2))
 
 
 def test_each_files_tables_read_that_file(cortex, open_cortex, tmp_path):

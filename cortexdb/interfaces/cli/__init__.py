@@ -1,6 +1,6 @@
 """The `cortexdb` command. Each verb mirrors the `Cortex` method of the same name."""
 
-from cortexdb.interfaces.cli import areas, change, demo, memories, searching, upkeep
+from cortexdb.interfaces.cli import areas, change, demo, lifecycle, memories, searching, upkeep
 from cortexdb.interfaces.cli.app import main
 
-__all__ = ["areas", "change", "demo", "main", "memories", "searching", "upkeep"]
+__all__ = ["areas", "change", "demo", "lifecycle", "main", "memories", "searching", "upkeep"]

@@ -69,17 +69,22 @@ def note(message: str) -> None:
     click.echo(message, err=True)
 
 
-def open_cortex(namespace: str | None = None, **overrides: Any) -> "Cortex":
+def open_cortex(
+    namespace: str | None = None, *, upkeep: bool = False, **overrides: Any
+) -> "Cortex":
     """The file that the global options name. It is closed when the command ends."""
     from cortexdb.cortex import Cortex
 
     context = click.get_current_context()
     given = context.obj | overrides
     chosen = given["namespace"] if namespace is None else namespace
-    return context.with_resource(Cortex(given["db"], namespace=chosen, model=given["model"]))
+    cortex = Cortex(given["db"], namespace=chosen, model=given["model"], upkeep=upkeep)
+    return context.with_resource(cortex)
 
 
-def verb(show: Callable[[Any], object], group: click.Group = main) -> Callable[[Command], Command]:
+def verb(
+    show: Callable[[Any], object], group: click.Group = main, **settings: Any
+) -> Callable[[Command], Command]:
     """Make a command of a function from an open `Cortex` to a result, which `show` prints."""
 
     def register(function: Command) -> Command:
@@ -91,7 +96,7 @@ def verb(show: Callable[[Any], object], group: click.Group = main) -> Callable[[
             else:
                 show(result)
 
-        command = group.command(function.__name__.strip("_").replace("_", "-"))(run)
+        command = group.command(function.__name__.strip("_").replace("_", "-"), **settings)(run)
         command.params += [
             click.Option(["--namespace", "-n"], help="Use this namespace; '*' is all of them."),
             click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
@@ -109,7 +114,7 @@ def filter_options(command: Command) -> Command:
         click.option("--metadata", type=JsonObject(), help="Only with these metadata values."),
         click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeatable."),
         click.option("--memory-type", type=click.Choice(arguments.MEMORY_TYPES)),
-        click.option("--kind", type=click.Choice(arguments.KINDS)),
+        click.option("--kind", type=click.Choice(arguments.KINDS + arguments.SKILL_KINDS)),
         click.option("--conversation", help="Only from this conversation."),
         click.option("--workspace", help="Search this workspace's namespaces."),
     ):

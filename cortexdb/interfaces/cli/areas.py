@@ -1,4 +1,4 @@
-"""The groups of verbs that mirror `cortex.graph`, `cortex.namespaces` and `cortex.workspaces`."""
+"""The groups of verbs that mirror `cortex.graph`, `cortex.working` and the other areas."""
 
 from __future__ import annotations
 
@@ -18,6 +18,16 @@ def _number(flag: str, default: float) -> click.Option:
     return click.Option([flag], default=default, show_default=True)
 
 
+def _words(name: str, required: bool = True) -> click.Argument:
+    return click.Argument([name], nargs=-1, required=required)
+
+
+def _text_or_id(_context: click.Context, _parameter: click.Parameter, word: str) -> str | int:
+    return int(word) if word.isdecimal() and len(word) < 19 else word
+
+
+_DRY_RUN = click.Option(["--dry-run"], is_flag=True, help="Only list what it would touch.")
+
 # For each method: its positional arguments, its options, and its line of help.
 _AREAS: dict[str, dict[str, tuple[str, list[click.Parameter], str]]] = {
     "graph": {
@@ -33,7 +43,7 @@ _AREAS: dict[str, dict[str, tuple[str, list[click.Parameter], str]]] = {
         "spread": (
             "",
             [
-                click.Argument(["names"], nargs=-1, required=True),
+                _words("names"),
                 _number("--depth", 2),
                 _number("--fan-out", 10),
                 _number("--limit", 20),
@@ -44,6 +54,7 @@ _AREAS: dict[str, dict[str, tuple[str, list[click.Parameter], str]]] = {
     "namespaces": {
         "list": ("", [], "List the namespaces."),
         "describe": ("name description", [], "Describe a namespace."),
+        "set_goals": ("name", [_words("goals", required=False)], "Replace a namespace's goals."),
         "rename": ("name new_name", [], "Rename a namespace."),
         "purge": ("name", [click.Option(["--force"], is_flag=True)], "Erase all of a namespace."),
     },
@@ -59,8 +70,49 @@ _AREAS: dict[str, dict[str, tuple[str, list[click.Parameter], str]]] = {
         "remove": ("name member", [], "Take the namespace MEMBER out."),
         "delete": ("name", [], "Delete a workspace. Its memories stay."),
     },
+    "working": {
+        "add": (
+            "",
+            [click.Argument(["item"], callback=_text_or_id), _number("--importance", 1.0)],
+            "Hold a text in mind, or a memory by its id.",
+        ),
+        "list": ("", [], "List what is held, the strongest first."),
+        "remove": ("", [click.Argument(["id"], type=int)], "Let go of an item."),
+        "clear": ("", [], "Let go of every item."),
+    },
+    "skills": {
+        "record": (
+            "situation",
+            [
+                _words("steps"),
+                click.Option(["--success/--failure"], required=True, default=None),
+                click.Option(["--outcome"], help="What came of it."),
+            ],
+            "Store one run of STEPS in a SITUATION.",
+        ),
+        "compile": ("", [], "Work new runs into skills."),
+        "list": ("", [], "List the skills."),
+    },
+    "fading": {
+        "decay": ("", [_DRY_RUN], "Let what has faded go dormant."),
+        "interference": ("", [_DRY_RUN], "Let new memories weaken very similar older ones."),
+        "suppression": ("", [_DRY_RUN], "Let used memories weaken their competitors."),
+        "strategic": (
+            "",
+            [_words("goals", required=False), _DRY_RUN],
+            "Weaken what is irrelevant to GOALS, or to the namespace's.",
+        ),
+        "capacity": (
+            "",
+            [click.Argument(["size"], type=int, required=False), _DRY_RUN],
+            "Let the weakest beyond SIZE go dormant.",
+        ),
+    },
 }
 _HELP = {
+    "working": "The few things that are held in mind, and prime recall.",
+    "skills": "Runs of steps, and the skills that they compile into.",
+    "fading": "The five ways to forget. None deletes.",
     "graph": "Entities and their relations.",
     "namespaces": "List, describe, rename and purge namespaces.",
     "workspaces": "Groups of namespaces that are searched together.",

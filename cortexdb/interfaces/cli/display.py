@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from cortexdb.interfaces.plain import to_json
-from cortexdb.records import Access, Claim, Conflict, Entity, Memory, Remembered
+from cortexdb.records import Access, Claim, Conflict, Entity, Memory, Remembered, WorkingItem
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LONGEST_CELL = 300
@@ -96,8 +96,12 @@ def _cell(value: Any) -> str:
         case Access():
             return f"{_cell(value.at)} {value.kind}"
         case tuple():
-            is_short = all(isinstance(item, str | Entity) for item in value)
+            is_short = all(isinstance(item, str | int | Entity) for item in value)
             return (", " if is_short else "\n").join(map(_cell, value))
+        case WorkingItem():
+            return value.text
+        case dict() if all(isinstance(item, float) for item in value.values()):
+            return ", ".join(f"{name} {_cell(item)}" for name, item in value.items() if item)
         case dict():
             return to_json(value)
         case _:

@@ -39,6 +39,8 @@ def _read(file: TextIO, most: int = -1) -> str:
 @click.option("--kind", type=click.Choice(arguments.KINDS), default="note")
 @click.option("--memory-type", type=click.Choice(arguments.MEMORY_TYPES))
 @click.option("--fields", type=JsonObject(), help="Named fields, which can stand in for TEXT.")
+@click.option("--valence", type=float, help="From -1 to 1. Default: from the text.")
+@click.option("--arousal", type=float, help="From 0 to 1. Default: from the text.")
 @click.option("--key", help="Supersede the earlier memory with this key.")
 @click.option("--speaker", help="Who said it.")
 @click.option("--conversation", help="Make it the next turn of this conversation.")
@@ -114,7 +116,7 @@ def restore(cortex: Cortex, id: int) -> Memory:
 @verb(_done("Protected"))
 @_id
 def protect(cortex: Cortex, id: int) -> Memory:
-    """Keep a memory from being forgotten or purged."""
+    """Keep a memory from fading, and from being forgotten or purged."""
     return cortex.protect(id)
 
 

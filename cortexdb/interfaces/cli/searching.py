@@ -12,7 +12,14 @@ import click
 
 from cortexdb.errors import CortexError
 from cortexdb.interfaces.cli import display
-from cortexdb.interfaces.cli.app import Command, explain_emptiness, filter_options, note, verb
+from cortexdb.interfaces.cli.app import (
+    Command,
+    JsonObject,
+    explain_emptiness,
+    filter_options,
+    note,
+    verb,
+)
 from cortexdb.interfaces.plain import to_json
 
 if TYPE_CHECKING:
@@ -36,6 +43,8 @@ def _search_options(command: Command) -> Command:
         click.option("--strengthen/--no-strengthen", default=True, help="Log the access."),
         click.option("--rerank", is_flag=True, help="Blend in a cross-encoder. Slower."),
         click.option("--recency-bias", default=0.0, help="Fade matches by e^(-bias × years)."),
+        click.option("--prefer", type=JsonObject(), help="Attributes to favour, as a JSON object."),
+        click.option("--context", help="Text that primes the search."),
         click.argument("query"),
     ):
         command = option(command)

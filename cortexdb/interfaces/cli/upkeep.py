@@ -66,4 +66,4 @@ def mcp(namespace: str | None) -> None:
     """Serve the memory to an MCP client, over stdio."""
     from cortexdb.interfaces.mcp import serve
 
-    serve(open_cortex(namespace))
+    serve(open_cortex(namespace, upkeep=True))

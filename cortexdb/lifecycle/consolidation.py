@@ -1,0 +1,87 @@
+"""Consolidation: the phases in their order. Each works on what is pending, in short batches."""
+
+import json
+from collections import Counter
+
+from cortexdb.encoders.models import Models
+from cortexdb.lifecycle import forgetting
+from cortexdb.lifecycle.distilling import Distillery, distiller_of
+from cortexdb.lifecycle.skills import compile_runs
+from cortexdb.records import Consolidation
+from cortexdb.store import pending
+from cortexdb.store.access_log import write_accesses
+from cortexdb.store.database import Database
+from cortexdb.store.namespaces import namespace_ids
+from cortexdb.store.pending import Task
+from cortexdb.writing.vectors import fill_all
+
+# A memory is replayed once, if it is this salient and was stored within this many seconds.
+_SALIENT = 0.3
+_RECENT = 7 * 86400
+# Of a memory's accesses this many stay. Activation already holds the older ones as a sum.
+_KEPT_ACCESSES = 100
+_MERGED_PAGES = 64
+
+
+def consolidate(db: Database, models: Models, namespace: str, distiller: object) -> Consolidation:
+    db.require_writable()
+    distillery = Distillery(db, models, distiller_of(distiller))
+    done = Counter(indexed=fill_all(db, models))
+    for space in namespace_ids(db, namespace):
+        done["replayed"] += _replay(db, space)
+        distilled = distillery.distil(space)
+        done.update(distilled=distilled.made, downscaled=distilled.downscaled)
+        done["compiled"] += len(compile_runs(db, models, space))
+        done.update(fade(db, space))
+        done["compacted"] += _compact(db, space)
+    _merge_keyword_index(db)
+    return Consolidation(**done)
+
+
+def fade(db: Database, space: int) -> dict[str, int]:
+    """The ways of forgetting that need no word from the caller."""
+    return {
+        "interfered": len({each.id for each in forgetting.interference(db, space)}),
+        "suppressed": len({each.id for each in forgetting.suppression(db, space)}),
+        "archived": len(forgetting.decay(db, space))
+        + len(forgetting.capacity(db, space, db.settings().capacity)),
+    }
+
+
+def _replay(db: Database, space: int) -> int:
+    count = 0
+    for ids in pending.batches(db, space, Task.REPLAY):
+        with db.writing():
+            rows = db.run(
+                "SELECT id FROM node JOIN standing USING (id) WHERE salience >= ? "
+                "AND created_at >= ? AND id IN (SELECT value FROM json_each(?))",
+                (_SALIENT, db.now() - _RECENT, json.dumps([*pending.finish(db, ids, Task.REPLAY)])),
+            )
+            write_accesses(db, [(id, "replay", db.now()) for (id,) in rows])
+        count += len(rows)
+    return count
+
+
+def _compact(db: Database, space: int) -> int:
+    count = 0
+    for ids in pending.batches(db, space, Task.COMPACT):
+        with db.writing():
+            for id in pending.finish(db, ids, Task.COMPACT):
+                removed = db.run(
+                    "DELETE FROM access WHERE node_id = ?1 AND number <= "
+                    "(SELECT max(number) FROM access WHERE node_id = ?1) - ?2 RETURNING 1",
+                    (id, _KEPT_ACCESSES),
+                )
+                count += len(removed)
+    return count
+
+
+def _merge_keyword_index(db: Database) -> None:
+    """Merge FTS5's small segments, a bounded step at a time. A step that works changes two rows."""
+    changes = 2
+    while changes >= 2:
+        db.stop_if_asked()
+        with db.writing():
+            [(before,)] = db.run("SELECT total_changes()")
+            db.run("INSERT INTO chunk_fts (chunk_fts, rank) VALUES ('merge', ?)", (_MERGED_PAGES,))
+            [(changes,)] = db.run("SELECT total_changes() - ?", (before,))

@@ -1,0 +1,15 @@
+-- The memories that may have faded by :now, in the order of an index that holds only those awake.
+-- In: :namespace_id, :now, the :threshold of dormancy, the :decay rate, and a :limit.
+-- Out: each one's strength, and the time before which it cannot fall below the threshold: no trace
+-- decays faster than the latest, whose level falls by at most decay × ln(its growth in age).
+SELECT id, preview, strength, base_level,
+       :now + iif(:decay, latest * (exp(min((strength - :threshold) / :decay, 20)) - 1), 1e12) AS awake_until
+FROM (
+    SELECT node.id, substr(text, 1, 200) AS preview, strength, base_level, max(0.001, :now - max(created_at, coalesce((
+        SELECT at FROM access WHERE node_id = node.id ORDER BY number DESC LIMIT 1
+    ), created_at))) AS latest
+    FROM node INDEXED BY node_awake CROSS JOIN activation USING (id)
+    WHERE namespace_id = :namespace_id AND node.awake_until < :now
+      AND dormant_at IS NULL AND protected = 0 AND forgotten_at IS NULL AND valid_until IS NULL
+    LIMIT :limit
+)
