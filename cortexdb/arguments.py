@@ -21,6 +21,8 @@ KINDS = (
 )
 # What `cortex.skills` writes. They can be searched for, and not given to `remember`.
 SKILL_KINDS = ("run", "skill")
+# What a chat message can call for.
+ACTIONS = ("store", "look_up", "neither")
 ROLES = ("primary", "related", "dependency", "shared")
 RESOLUTIONS = ("newer", "older", "both")
 MEMORY_TYPES = ("episodic", "semantic", "procedural")

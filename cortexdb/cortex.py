@@ -15,6 +15,7 @@ from cortexdb.encoders.models import Models
 from cortexdb.encoders.sources import ModelArgument
 from cortexdb.knowledge import conflicts
 from cortexdb.knowledge.graph import Graph
+from cortexdb.learning import training
 from cortexdb.lifecycle import health, marks, purge
 from cortexdb.lifecycle.consolidation import consolidate
 from cortexdb.lifecycle.distilling import Distiller
@@ -30,6 +31,8 @@ from cortexdb.records import (
     Consolidation,
     Inspection,
     Memory,
+    NetworkStatus,
+    Observation,
     Remembered,
     Stats,
     Summary,
@@ -37,6 +40,7 @@ from cortexdb.records import (
 )
 from cortexdb.retrieval import functions, reading, recall
 from cortexdb.retrieval.context import TokenCounter
+from cortexdb.retrieval.feedback import Feedback
 from cortexdb.retrieval.filters import FilterArguments, filters
 from cortexdb.retrieval.hits import Hits
 from cortexdb.retrieval.search import Search, prepare
@@ -50,9 +54,12 @@ from cortexdb.store.rows import Row
 from cortexdb.store.sandbox import SandboxConnection
 from cortexdb.writing import vectors, versions
 from cortexdb.writing.drafts import Draft, draft, draft_all
+from cortexdb.writing.intentions import intention, teach
 from cortexdb.writing.remember import remember_all
 
 PathArgument = str | os.PathLike[str]
+
+_LONGEST_LOOK_UP = arguments.MAX_QUERY_BYTES // 4  # Characters, of up to four bytes.
 
 
 class Cortex:
@@ -86,6 +93,7 @@ class Cortex:
             overrides=checked_settings(settings),
         )
         self._log = AccessLog(self._db)
+        self._feedback = Feedback(self._db, self._log)
         self.graph = Graph(self._db, self.namespace)
         self.namespaces = Namespaces(self._db, self._models)
         self.workspaces = Workspaces(self._db)
@@ -209,8 +217,7 @@ class Cortex:
             rerank=arguments.flag("rerank", rerank),
             graph=arguments.flag("graph", graph),
         )
-        if strengthen:
-            self._log.record("recall", [hit.id for hit in hits])
+        self._feedback.recalled(hits, hits if strengthen else None)
         return hits
 
     def recall_sql(
@@ -247,13 +254,67 @@ class Cortex:
         hits = self.recall(query, limit=limit, strengthen=False, **options)
         lines = hits._lines(budget, count_tokens)
         if arguments.flag("strengthen", strengthen):
-            self._log.record("recall", [hit.id for hit, _ in lines])
+            self._feedback.recalled(hits, [hit for hit, _ in lines])
         return "\n".join(line for _, line in lines)
+
+    def observe(
+        self,
+        message: str,
+        *,
+        action: str | None = None,
+        budget: int = 500,
+        namespace: str | None = None,
+        **options: Any,
+    ) -> Observation:
+        """Store a chat message, fetch context for it, or do nothing, as its intent calls for.
+
+        `action` (store, look_up or neither) overrules the guess, and teaches the network. Injected
+        context is never stored, nor is an obvious secret. Other options are `remember`'s.
+        """
+        decided = intention(self._db, self._models, message, action)
+        result = Observation(decided.action, decided.confidence)
+        if decided.action == "store":
+            result = replace(
+                result, memory=self.remember(decided.text, namespace=namespace, **options)
+            )
+        elif decided.action == "look_up":
+            hits = self.recall(decided.text[:_LONGEST_LOOK_UP], limit=10, namespace=namespace)
+            result = replace(result, context=hits.as_context(budget), recall_id=hits.recall_id)
+        teach(self._db, decided, [result.memory.id] if result.memory else [])
+        return result
+
+    def feedback(
+        self,
+        recall_id: str,
+        *,
+        used: Iterable[int | Memory] = (),
+        wrong: Iterable[int | Memory] = (),
+    ) -> None:
+        """Say which hits of a recall were of use, and which were wrong. The networks learn from it.
+
+        Each used one is strengthened, as by `get`.
+        """
+        self._feedback.give(recall_id, used, wrong)
+
+    def train(self) -> list[NetworkStatus]:
+        """Try each network that has new examples, as `consolidate` does. This needs torch."""
+        self._log.flush(self.settings.lock_timeout)
+        training.train(self._db)
+        return self.networks()
+
+    def networks(self) -> list[NetworkStatus]:
+        """Each network's size, examples, share, and score against its rule."""
+        self._log.flush()
+        return training.statuses(self._db)
+
+    def rollback(self, network: str, version: int | None = None) -> NetworkStatus:
+        """Put a network back to an earlier version: by default the one before. 0 is its rule."""
+        return training.roll_back(self._db, network, version)
 
     def get(self, id: int, *, namespace: str | None = None) -> Memory:
         """One memory. This counts as a use, and strengthens it."""
         memory = reading.get(self._db, id, self._space(namespace))
-        self._log.record("get", [memory.id])
+        self._feedback.acted_on(memory.id, is_access=True)
         return memory
 
     def inspect(self, id: int, *, namespace: str | None = None) -> Inspection:
@@ -290,7 +351,9 @@ class Cortex:
             self._db, id, self._space(namespace), changes | {"text": text}
         )
         [new] = draft_all(self.namespace, self._db.now(), [{"text": None, **given}], numbered=False)
-        return self._store([replace(new, revises=old_id)])[0]
+        [revised] = self._store([replace(new, revises=old_id)])
+        self._feedback.acted_on(old_id)
+        return revised
 
     def history(self, id: int, *, namespace: str | None = None) -> list[Memory]:
         """Every version of a memory, the oldest first."""
@@ -346,7 +409,9 @@ class Cortex:
 
     def protect(self, id: int, *, namespace: str | None = None) -> Memory:
         """Keep a memory from fading, and from being forgotten or purged without `force`."""
-        return marks.mark(self._db, id, self._space(namespace), protected=True)
+        memory = marks.mark(self._db, id, self._space(namespace), protected=True)
+        self._feedback.acted_on(memory.id)
+        return memory
 
     def unprotect(self, id: int, *, namespace: str | None = None) -> Memory:
         """Undo `protect`."""
@@ -364,15 +429,19 @@ class Cortex:
         return purge.prune(self._db, self._space(namespace), days, dry_run)
 
     def consolidate(
-        self, *, distiller: Distiller | str | None = None, namespace: str = "*"
+        self, *, distiller: Distiller | str | None = None, namespace: str | None = None
     ) -> Consolidation:
         """Replay, distil, fade and compile what is new since the last run, and tend the file.
 
         `distiller` words a distilled memory: a function from texts to one text, or a chat model
-        as `http://host/v1#name`. Nothing is deleted, and an interrupted run resumes.
+        as `http://host/v1#name`. Nothing is deleted, and an interrupted run resumes. It covers
+        every namespace, unless one is named or there is a distiller, which is shown their text.
         """
         self._log.flush(self.settings.lock_timeout)
-        return consolidate(self._db, self._models, self._space(namespace), distiller)
+        is_whole = namespace is None and distiller is None
+        return consolidate(
+            self._db, self._models, "*" if is_whole else self._space(namespace), distiller
+        )
 
     def run_upkeep(self) -> list[str]:
         """Run decay and consolidation if they are due and no other process is at it.

@@ -247,6 +247,36 @@ class Consolidation:
     compiled: int = 0
     compacted: int = 0
     indexed: int = 0
+    compressed: int = 0
+    promoted: int = 0
+
+
+@dataclass(frozen=True)
+class NetworkStatus:
+    """`examples` are distinct and labelled, and `waiting` of them came after its latest trial.
+
+    `score` and `rule_score` are from that trial's held-out examples. Version 0 is the rule.
+    """
+
+    name: str
+    size: int
+    examples: int
+    waiting: int
+    share: float
+    version: int
+    score: float | None
+    rule_score: float | None
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What was done with a message: `store` gives a `memory`, and `look_up` a `context`."""
+
+    action: str
+    confidence: float
+    memory: Remembered | None = None
+    context: str = ""
+    recall_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -278,6 +308,7 @@ class Stats:
     chunks: int
     chunks_without_vector: int
     accesses: int
+    examples_waiting: int
     model: str | None
     size_bytes: int
     format_version: int

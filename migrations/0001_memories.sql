@@ -49,6 +49,7 @@ CREATE TABLE node (
     derived       INTEGER NOT NULL,  -- made from other memories, which `derivation` lists
     withdrawn     INTEGER NOT NULL DEFAULT 0,  -- forgotten only because one of those no longer stands
     created_at    REAL NOT NULL,
+    importance    REAL NOT NULL,     -- the weight of its creation in its base level
     valence       REAL NOT NULL CHECK (valence BETWEEN -1 AND 1),
     arousal       REAL NOT NULL CHECK (arousal BETWEEN 0 AND 1),
     goal_relevance REAL NOT NULL,

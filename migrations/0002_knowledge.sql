@@ -56,6 +56,9 @@ CREATE TABLE edge (
     relation  TEXT NOT NULL,
     target_id INTEGER NOT NULL REFERENCES entity ON DELETE CASCADE,
     weight    REAL NOT NULL,
+    stated    REAL,                         -- an extracted edge's weight before any learning
+    fired     INTEGER NOT NULL DEFAULT 0,   -- how often a memory at one of its ends was used,
+    co_fired  INTEGER NOT NULL DEFAULT 0,   -- and how often one at each
     node_id   INTEGER REFERENCES node ON DELETE CASCADE  -- NULL if added by hand
 ) STRICT;
 
@@ -63,6 +66,7 @@ CREATE TABLE edge (
 CREATE INDEX edge_by_source ON edge (source_id, weight);
 CREATE INDEX edge_by_target ON edge (target_id, weight);
 CREATE INDEX edge_by_node ON edge (node_id) WHERE node_id IS NOT NULL;
+CREATE INDEX edge_that_fired ON edge (fired) WHERE fired > 0;
 CREATE UNIQUE INDEX edge_by_hand ON edge (source_id, relation, target_id) WHERE node_id IS NULL;
 
 -- The edges that hold: added by hand, or from a memory that stands.

@@ -108,14 +108,31 @@ CREATE TRIGGER source_distilled AFTER INSERT ON derivation BEGIN
     UPDATE node SET awake_until = 0 WHERE id = new.source_id;
 END;
 
--- What is derived is hidden while any of its sources is forgotten, superseded or outdated.
+-- What is derived is hidden while any of its sources is forgotten, superseded or outdated, and for
+-- good if something else has been derived from them meanwhile.
 CREATE TRIGGER source_changed AFTER UPDATE OF forgotten_at, superseded_at, overruled_at ON node
 WHEN EXISTS (SELECT 1 FROM derivation WHERE source_id = new.id) BEGIN
     UPDATE node SET (withdrawn, forgotten_at) = (
         SELECT count(*) > 0, iif(count(*), coalesce(node.forgotten_at, unixepoch()), NULL) FROM derivation
-        WHERE derived_id = node.id AND NOT EXISTS (SELECT 1 FROM standing WHERE standing.id = source_id)
+        WHERE derived_id = node.id AND (NOT EXISTS (SELECT 1 FROM standing WHERE standing.id = source_id) OR EXISTS (
+            SELECT 1 FROM derivation AS later WHERE later.source_id = derivation.source_id AND later.derived_id > node.id
+        ))
     )
     WHERE id IN (SELECT derived_id FROM derivation WHERE source_id = new.id) AND (withdrawn OR forgotten_at IS NULL);
+END;
+
+-- The sources that are left are distilled (bit 4) or compiled (bit 8) again.
+CREATE TRIGGER derived_withdrawn AFTER UPDATE OF withdrawn ON node WHEN new.withdrawn > old.withdrawn BEGIN
+    UPDATE node SET pending = pending | iif(kind = 'run', 8, 4)
+    WHERE id IN (SELECT source_id FROM derivation WHERE derived_id = new.id);
+END;
+
+CREATE TRIGGER derived_erased AFTER DELETE ON derivation BEGIN
+    UPDATE node SET pending = pending | iif(kind = 'run', 8, 4) WHERE id = old.source_id;
+END;
+
+CREATE TRIGGER run_forgotten AFTER UPDATE OF forgotten_at ON node WHEN new.kind = 'run' BEGIN
+    UPDATE node SET pending = pending | 8 WHERE namespace_id = new.namespace_id AND kind <> 'note' AND kind = 'run';
 END;
 
 CREATE TRIGGER source_outdated AFTER INSERT ON conflict BEGIN
@@ -125,7 +142,7 @@ END;
 -- Each memory with its rates of decay, and the ages in days of what its base level sums.
 -- Salience slows decay only from the age of one day: before it, a slower decay is a lower level.
 CREATE VIEW decaying AS
-SELECT id, node.salience, protected, confidence, created_at, used_at, folded_count, folded_weight,
+SELECT id, node.salience, protected, confidence, importance, created_at, used_at, folded_count, folded_weight,
        folded_first, unixepoch() AS now, decay AS d, decay / (1 + parameter.salience * node.salience) AS slow,
        max(unixepoch() - created_at, 60) / 86400.0 AS age,
        max(unixepoch() - folded_first, 0) / 86400.0 AS oldest,
@@ -160,7 +177,7 @@ SELECT id, base_level, iif(protected, max(0.0, -base_level), 0.0) AS protection,
        )) / 86400.0 / confidence_half_life)) AS current_confidence
 FROM (
     SELECT *, max(-6.0, ln(
-        pow(age, -iif(age < 1, d, slow))
+        importance * pow(age, -iif(age < 1, d, slow))
         + (SELECT total(weight * pow(max(now - access.at, 60) / 86400.0, -iif(now - access.at < 86400, d, slow)))
            FROM access WHERE node_id = id AND number > folded_count AND access.at < now + 1)
         + folded_weight * CASE

@@ -3,7 +3,8 @@
 --
 -- In:  the parsed query (retrieval/query.py); the filters (retrieval/filters.py, which adds their
 --      conditions to `eligible`); the size and effort of the search (retrieval/search.py); a weight
---      :w_* for each measure (learning/weights.py); the model's scale, :unrelated and :spread.
+--      :w_* for each measure (learning/weights.py), and what the networks add (retrieval/learned.py);
+--      the model's scale, :unrelated and :spread.
 -- Out: a row a hit, best first, with its signals, their sum, and the measures behind them.
 --
 -- CROSS JOIN fixes the order of a join. A chunk's id / 4096 is its memory's id. SQLite compiles a
@@ -182,7 +183,7 @@ linked AS MATERIALIZED (
 
 -- CANDIDATES -------------------------------------------------------------------------------------
 
--- The best chunks by keyword, by vector, among the favoured and by the graph, with their ranks.
+-- The best chunks by keyword, by vector, among the favoured, by the graph and by association, with their ranks.
 seed AS MATERIALIZED (
     SELECT id, row_number() OVER () AS by_keyword, NULL AS by_vector, NULL AS by_favour
     FROM (SELECT id FROM matched ORDER BY bm25 * kept DESC, at DESC, id DESC LIMIT :candidates)
@@ -196,6 +197,8 @@ seed AS MATERIALIZED (
           ) DESC, id DESC LIMIT :candidates)
     UNION ALL
     SELECT id, NULL, NULL, NULL FROM linked WHERE link >= 0.25
+    UNION ALL
+    SELECT key * 4096, NULL, NULL, NULL FROM json_each(:associates)
 ),
 -- Those, whatever outdates them, and the turns around the leading ones: an answer often shares
 -- nothing with the query, while the question before it does.
@@ -215,7 +218,7 @@ candidate AS (
 -- Each eligible candidate, once for itself (step 0) and once for each turn up to two steps away.
 nearby AS (
     SELECT candidate.*, node.namespace_id, node.conversation, node.turn, node.at, node.kept,
-           node.about_from, node.about_until, node.speaker_key, node.cues,
+           node.about_from, node.about_until, node.speaker_key, node.cues, abs(node.valence) AS feeling,
            coalesce(near.turn - node.turn, 0) AS step, near.cues AS near_cues,
            iif(near.id <> node.id, near.id * 4096, chunk_id) AS near_chunk_id
     FROM candidate CROSS JOIN eligible AS node ON node.id = chunk_id / 4096
@@ -232,7 +235,7 @@ similarity AS NOT MATERIALIZED (
 -- Both kinds of score side by side, for each candidate and its neighbours.
 scored AS (
     SELECT chunk_id, by_keyword, by_vector, namespace_id, conversation, turn, at, kept, about_from,
-           about_until, speaker_key, cues, conversation IS NOT NULL AS is_turn,
+           about_until, speaker_key, cues, feeling, conversation IS NOT NULL AS is_turn,
            max((SELECT cosine FROM similarity WHERE id = near_chunk_id)) FILTER (WHERE step = 0) AS cosine,
            max((SELECT cosine FROM similarity WHERE id = near_chunk_id)) FILTER (WHERE step = -1) AS cosine_before,
            max((SELECT cosine FROM similarity WHERE id = near_chunk_id)) FILTER (WHERE step = 1) AS cosine_after,
@@ -293,6 +296,7 @@ measured AS (
         -- A document mentions too much in passing for a link to say that it is about the entity.
         coalesce(link, 0) * (NOT is_turn AND length <= 150) AS note_link,
         coalesce(link, 0) * is_turn AS turn_link,
+        feeling,
         namespace_id IN (SELECT namespace.id FROM json_each(:primary) JOIN namespace ON name = value)
             AS is_primary,
         coalesce(60.0 / (60 + by_vector), 0) AS vector_rank,
@@ -348,6 +352,8 @@ weighed AS (
             AS time,
         :w_asks * asks + :w_opens * opens + :w_turn_length * turn_length
             + :w_tells_time * tells_time + :w_note * note AS form,
+        :w_feeling * feeling AS emotion,
+        coalesce(:associates ->> ('$.' || node_id), 0) AS association,
         :w_priming * cueing AS priming,
         :w_preference * max(-2, mismatch) AS preference
     FROM cued
@@ -362,7 +368,7 @@ best AS (
               AND coalesce(valid_until > :valid_at, 1)
             ORDER BY outdating.at DESC, winner_id DESC) AS outdated_by
     FROM (SELECT *, max(vector + keyword + neighbours + conversation + speaker + time + form
-                        + graph + workspace + priming + preference) AS match,
+                        + graph + workspace + priming + preference + emotion + association) AS match,
                  count(*) AS chunks_ranked
           FROM weighed GROUP BY node_id)
 ),

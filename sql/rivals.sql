@@ -35,7 +35,8 @@ likeliest AS (
     FROM (SELECT * FROM posting UNION ALL SELECT * FROM same_slot UNION ALL SELECT * FROM nearby)
     GROUP BY id ORDER BY weight DESC, id DESC LIMIT 32
 )
-SELECT node.id, text, speaker, conversation, origin, at FROM likeliest CROSS JOIN node USING (id)
+SELECT node.id, text, speaker, conversation, origin, at
+FROM likeliest CROSS JOIN node USING (id)
 WHERE namespace_id = :namespace_id AND forgotten_at IS NULL AND valid_until IS NULL
   AND NOT derived AND kind <> 'run'
   AND length(text) <= :longest AND (SELECT valid_until IS NULL FROM node WHERE id = :id)

@@ -24,6 +24,7 @@ _INSTRUCTIONS = (
 Origin = Literal["user", "code", "observation", "memory", "inference"]
 # Some clients reject `anyOf`, so "not given" is an empty value and never null.
 Tags = Annotated[list[str], Field(default_factory=list)]
+Ids = Annotated[list[int], Field(default_factory=list)]
 Day = Annotated[str, Field(description="ISO 8601 date or time")]
 
 
@@ -51,7 +52,13 @@ def build_server(cortex: Cortex) -> MCPServer:
         hits = cortex.recall(
             query, limit=limit, tags=tags, since=since or None, until=until or None
         )
-        return _listing(hits) or "No memories found."
+        return f"recall_id: {hits.recall_id}\n{_listing(hits)}" if hits else "No memories found."
+
+    @tool(destructive_hint=False, idempotent_hint=True)
+    def feedback(recall_id: str, used: Ids, wrong: Ids) -> str:
+        """Say which recalled memories helped, and which were wrong. Ranking learns from it."""
+        cortex.feedback(recall_id, used=used, wrong=wrong)
+        return "Noted."
 
     @tool(destructive_hint=False, idempotent_hint=True)
     def forget(id: int) -> str:

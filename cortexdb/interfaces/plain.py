@@ -18,4 +18,6 @@ def _plain(value: Any) -> Any:
         return value.isoformat().replace("+00:00", "Z")
     if isinstance(value, bytes):
         return value.hex()
+    if hasattr(value, "recall_id"):  # Hits stay a list, and each names its recall.
+        return [_plain(hit) | {"recall_id": value.recall_id} for hit in value]
     return list(value) if isinstance(value, Sequence) else str(value)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cortexdb import arguments
 from cortexdb.errors import NotFoundError
 from cortexdb.knowledge.recording import extracted
+from cortexdb.learning.examples import label_conflict
 from cortexdb.records import Conflict, Memory, Remembered
 from cortexdb.settings import EVERY_NAMESPACE
 from cortexdb.store import memories
@@ -47,6 +48,7 @@ def resolve(db: Database, conflict: object, keep: object, namespace: str) -> Con
         if not _load(db, f"{_IN_NAMESPACE} AND id = :id", namespace=namespace, id=id):
             raise NotFoundError(f"There is no conflict {id} in {namespace!r}. List them first.")
         db.run("UPDATE conflict SET resolution = ? WHERE id = ?", (choice, id))
+        label_conflict(db, id, choice)
         return _load(db, "id = :id", id=id)[0]
 
 

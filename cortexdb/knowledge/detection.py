@@ -1,11 +1,18 @@
 """Find the stored memories that a new one conflicts with. This flags, and never hides or drops."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from cortexdb.knowledge.alignment import replaces
+from cortexdb.knowledge.pairs import pair_inputs
 from cortexdb.knowledge.readings import readings
+from cortexdb.learning import examples
+from cortexdb.learning.checkpoints import InUse
+from cortexdb.learning.definitions import INTERFERENCE
+from cortexdb.learning.network import Arrays
 from cortexdb.store.database import Database, statement
+from cortexdb.store.likeness import vectors_of
 from cortexdb.text.languages import ENGLISH, language_of
 from cortexdb.text.scripts import WORD
 from cortexdb.text.terms import keywords, words
@@ -14,26 +21,44 @@ from cortexdb.text.terms import keywords, words
 LONGEST_COMPARED = 250
 _MOST_TERMS = 8
 _MOST_CONFLICTS = 4
+_JUDGED = 2
 
 
-def detect(db: Database, node: dict[str, Any]) -> None:
+def detect(db: Database, in_use: InUse, node: dict[str, Any]) -> None:
     """Record the conflicts of a memory that has just been stored, in the caller's transaction."""
-    text = node["text"]
-    terms = _telling_terms(text, node["speaker"])
-    if not terms:
-        return
     found = 0
-    bindings = {"id": node["id"], "namespace_id": node["namespace_id"], "terms": json.dumps(terms)}
-    for rival in map(dict, db.run(statement("rivals"), bindings | {"longest": LONGEST_COMPARED})):
-        older, newer = sorted((node, rival), key=lambda each: (each["at"], each["id"]))
-        if found < _MOST_CONFLICTS and (reason := why_replaced(older, newer)):
+    for older, newer, reason, inputs in rivalries(db, in_use, node):
+        if found < _MOST_CONFLICTS and inputs["base"] + in_use.correction(INTERFERENCE, inputs) > 0:
             is_a_guess = newer["origin"] == "inference" and older["origin"] != "inference"
-            loser, winner = (newer, older) if is_a_guess else (older, newer)
-            db.run(
-                "INSERT OR IGNORE INTO conflict (loser_id, winner_id, reason) VALUES (?, ?, ?)",
-                (loser["id"], winner["id"], reason),
-            )
+            ids = (newer["id"], older["id"]) if is_a_guess else (older["id"], newer["id"])
+            for (id,) in db.run(
+                "INSERT OR IGNORE INTO conflict (loser_id, winner_id, reason) VALUES (?, ?, ?) "
+                "RETURNING id",
+                (*ids, reason or "it reads as an update"),
+            ):
+                subject = older["text"], newer["text"]
+                examples.add(db, "conflict", subject, inputs, ids, key=f"conflict {id}")
             found += 1
+
+
+def rivalries(
+    db: Database, in_use: InUse, node: dict[str, Any]
+) -> Iterator[tuple[dict[str, Any], dict[str, Any], str | None, Arrays]]:
+    """Each pair worth judging: the older, the newer, the rules' reason, the network's inputs."""
+    terms = _telling_terms(node["text"], node["speaker"])
+    bindings = {"id": node["id"], "namespace_id": node["namespace_id"], "terms": json.dumps(terms)}
+    rivals = db.run(statement("rivals"), bindings | {"longest": LONGEST_COMPARED}) if terms else []
+    vectors = vectors_of(db, [node["id"], *(rival["id"] for rival in rivals)]) if rivals else {}
+    own: Any = vectors.get(node["id"])
+    # Past the rules, only the notes that are nearest in meaning get a second look.
+    is_note = own is not None and node["conversation"] is None
+    nearest = sorted(vectors, key=lambda id: -float(vectors[id] @ own)) if is_note else []
+    for rival in map(dict, rivals):
+        older, newer = sorted((node, rival), key=lambda each: (each["at"], each["id"]))
+        reason = why_replaced(older, newer)
+        if reason or (rival["id"] in nearest[: 1 + _JUDGED] and rival["conversation"] is None):
+            pair = vectors.get(older["id"]), vectors.get(newer["id"])
+            yield older, newer, reason, pair_inputs(older, newer, pair, bool(reason), in_use.model)
 
 
 def why_replaced(older: dict[str, Any], newer: dict[str, Any]) -> str | None:

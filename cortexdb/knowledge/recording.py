@@ -38,7 +38,8 @@ def record(db: Database, namespace_id: int, node_id: int, found: Extraction) -> 
         "INSERT OR IGNORE INTO mention VALUES (?, ?)", [(id, node_id) for id in ids.values()]
     )
     db.run_many(
-        "INSERT INTO edge (source_id, relation, target_id, weight, node_id) VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO edge (source_id, relation, target_id, weight, node_id, stated) "
+        "VALUES (?, ?, ?, ?, ?, ?4)",
         [
             (ids[source], relation, ids[target], weight, node_id)
             for (source, relation, target), weight in found.edges.items()

@@ -1,1 +1,1 @@
-"""What is fitted to data."""
+"""The small networks, and the fitted weights that they start from."""

@@ -24,6 +24,7 @@ RULES: Weights = {
     "note_link": 4.5,  # For the graph's strongest link to an entity of the query.
     "turn_link": 0.5,  # Turns have neighbours to carry them, and looser entities.
     "missing_term": 0.5,  # How much of its IDF a term counts that nothing holds.
+    "feeling": 0.0,  # Query understanding raises it for a query about feelings.
     "vector_rank": 0.0,
     "keyword_rank": 0.0,
 }

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 from cortexdb.encoders.models import Models
+from cortexdb.learning.training import train
 from cortexdb.lifecycle import forgetting
 from cortexdb.lifecycle.distilling import Distillery, distiller_of
 from cortexdb.lifecycle.skills import compile_runs
@@ -33,8 +34,10 @@ def consolidate(db: Database, models: Models, namespace: str, distiller: object)
         done.update(distilled=distilled.made, downscaled=distilled.downscaled)
         done["compiled"] += len(compile_runs(db, models, space))
         done.update(fade(db, space))
+        done["compressed"] += distillery.compress(space)
         done["compacted"] += _compact(db, space)
     _merge_keyword_index(db)
+    done["promoted"] = len(train(db, is_upkeep=True))
     return Consolidation(**done)
 
 

@@ -11,8 +11,8 @@ from cortexdb.encoders.endpoint import complete
 from cortexdb.encoders.models import Models
 from cortexdb.errors import CortexWarning, InputError
 from cortexdb.knowledge.conflicts import with_knowledge
-from cortexdb.lifecycle.gist import gist
-from cortexdb.records import Remembered
+from cortexdb.lifecycle.gist import abridged, gist
+from cortexdb.records import Memory
 from cortexdb.store import derivations, likeness, memories, pending
 from cortexdb.store.database import Database, statement
 from cortexdb.store.pending import Task
@@ -66,7 +66,7 @@ class Distillery:
             near = likeness.alike(db, space, self._episodes(ids), _ALIKE)
             for id, others in near.items():
                 agreeing = [other for (other,) in db.run(statement("agreeing"), {"id": id})]
-                cluster = self._episodes(list(dict.fromkeys([id, *agreeing, *others])))
+                cluster = self._episodes(list(dict.fromkeys([id, *agreeing, *others])), id)
                 if len(cluster) >= _LEAST_EPISODES:
                     with suppress(derivations.StaleSourceError):  # Another writer came first.
                         self._condense(cluster, done)
@@ -74,12 +74,28 @@ class Distillery:
                 pending.finish(db, ids, Task.DISTIL)
         return done
 
-    def _episodes(self, ids: list[int]) -> list[int]:
+    def compress(self, space: int) -> int:
+        """Give each long memory that the gate chose a shorter one, which stays awake."""
+        db, count = self._db, 0
+        for ids in pending.batches(db, space, Task.COMPRESS):
+            for source in memories.load(db, ids):
+                if source.status == "dormant" and not source.sources and source.kind != "run":
+                    with suppress(derivations.StaleSourceError):
+                        text = self._worded([source]) or abridged(source.text)
+                        self._derive([source], text, source.speaker)
+                        count += 1
+            with db.writing():
+                pending.finish(db, ids, Task.COMPRESS)
+        return count
+
+    def _episodes(self, ids: list[int], like: int | None = None) -> list[int]:
+        """Those that can be distilled. With `like`, only those of that memory's speaker."""
         rows = self._db.run(
             "SELECT node.id FROM json_each(?) CROSS JOIN node ON node.id = value "
             "WHERE memory_type = 'episodic' AND kind = 'note' AND origin <> 'inference' "
-            "AND EXISTS (SELECT 1 FROM standing WHERE standing.id = node.id)",
-            (json.dumps(ids),),
+            "AND EXISTS (SELECT 1 FROM standing WHERE standing.id = node.id) "
+            "AND (?2 IS NULL OR speaker IS (SELECT speaker FROM node WHERE id = ?2))",
+            (json.dumps(ids), like),
         )
         return [id for (id,) in rows]
 
@@ -92,6 +108,12 @@ class Distillery:
         if not (found := gist(members)):
             return
         text, speaker = (worded, None) if (worded := self._worded(members)) else found
+        self._derive(members, text, speaker)
+        done.made += 1
+        done.downscaled += sum(not member.protected for member in members)  # A trigger does it.
+
+    def _derive(self, members: Sequence[Memory], text: str, speaker: str | None) -> None:
+        db = self._db
         new = draft(
             members[0].namespace,
             db.now(),
@@ -104,10 +126,8 @@ class Distillery:
             tags=[tag for tag in members[0].tags if all(tag in m.tags for m in members)],
         )
         remember_all(db, self._models, [new.inert(kind="note", sources=[m.id for m in members])])
-        done.made += 1
-        done.downscaled += sum(not member.protected for member in members)  # A trigger does it.
 
-    def _worded(self, members: Sequence[Remembered]) -> str | None:
+    def _worded(self, members: Sequence[Memory]) -> str | None:
         if self._distiller is None:
             return None
         try:

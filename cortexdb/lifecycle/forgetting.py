@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from cortexdb.encoders.models import Models
 from cortexdb.errors import InputError
+from cortexdb.learning import examples, retention
+from cortexdb.learning.checkpoints import InUse
 from cortexdb.lifecycle.goals import goals_of, relevance_to
 from cortexdb.records import Faded
 from cortexdb.store import likeness, pending
@@ -21,8 +23,11 @@ _COMPETING = 0.55
 _MOST_WEAKENED = 5
 # Memories that were used within this many seconds of each other are partners, not competitors.
 _TOGETHER = 3600
-# Below this bearing on every goal, a memory is irrelevant to them.
+# A memory is irrelevant below this bearing on every goal, if it is also that far below the best.
+# A vague goal has little bearing on anything.
 _RELEVANT = 0.3
+# For this many seconds, a memory that the gate keeps is not looked at again.
+_REPRIEVE = 30 * 86400
 _OVER_CAPACITY = -1.0
 _SLEEP = "UPDATE node SET dormant_at = ?2 WHERE id = ?1 AND dormant_at IS NULL AND NOT protected"
 
@@ -31,19 +36,27 @@ def decay(db: Database, space: int, dry_run: bool = False) -> list[Faded]:
     """Let what has fallen below the threshold go dormant. Only what is due is looked at."""
     settings, faded = db.settings(), []
     threshold = settings.dormancy_threshold
-    values = {"namespace_id": space, "now": db.now(), "threshold": threshold}
+    values: dict[str, float] = {"namespace_id": space, "now": db.now(), "threshold": threshold}
     values |= {"decay": settings.decay, "limit": -1 if dry_run else BATCH}
     if dry_run:
-        return _below(threshold, db.run(statement("due"), values))
+        return _dormant(_fates(db, threshold, db.run(statement("due"), values)))
     while db.run(statement("due"), values):
         db.stop_if_asked()
         with db.writing():  # Read again, or a memory that was used just now would go dormant.
-            rows = db.run(statement("due"), values)
-            below = _below(threshold, rows)
-            db.run_many(_SLEEP, [(each.id, values["now"]) for each in below])
-            checks = [(row["id"], max(row["awake_until"], values["now"])) for row in rows]
+            rows, now = db.run(statement("due"), values), values["now"]
+            checks = [(row["id"], max(row["awake_until"], now)) for row in rows]
+            fates = _fates(db, threshold, rows)
+            checks += [(row["id"], now + _REPRIEVE) for row, fate in fates if fate == "keep"]
             db.run_many("UPDATE node SET awake_until = ?2 WHERE id = ?1", checks)
-        faded += below
+            db.run_many(_SLEEP, [(each.id, now) for each in _dormant(fates)])
+            db.run_many(
+                "UPDATE node SET pending = pending | ? WHERE id = ?",
+                [(int(Task.COMPRESS), row["id"]) for row, fate in fates if fate == "compress"],
+            )
+            for row, _ in fates[: examples.room(db, "fading")]:
+                traits = {"traits": retention.fading_traits(row)}
+                examples.add(db, "fading", row["id"], traits, [row["id"]])
+        faded += _dormant(fates)
     return faded
 
 
@@ -76,10 +89,12 @@ def strategic(
     aims, faded = goals or goals_of(db, space), []
     if not aims:
         raise InputError("There are no goals. Give some, or set the namespace's.")
-    for batch in relevance_to(db, models, space, aims):
-        irrelevant = _traces(db, [id for id, value in batch.items() if value < _RELEVANT])
+    batches = list(relevance_to(db, models, space, aims))
+    least = min(_RELEVANT, max((max(each.values()) for each in batches), default=0) - _RELEVANT)
+    for batch in batches:
+        irrelevant = _traces(db, [id for id, value in batch.items() if value < least])
         found = [
-            Faded(id, row["preview"], batch[id] - 1)
+            Faded(id, row["preview"], max(batch[id], 0) - 1)
             for id, row in irrelevant.items()
             if not row["protected"]
         ]
@@ -112,10 +127,15 @@ def _weaken(db: Database, way: str, found: Iterable[Faded]) -> None:
         db.run(statement("weaken"), values | {"way": way, "now": now})
 
 
-def _below(threshold: float, rows: list[Row]) -> list[Faded]:
-    return [
-        Faded(r["id"], r["preview"], r["base_level"]) for r in rows if r["strength"] < threshold
-    ]
+def _fates(db: Database, threshold: float, rows: list[Row]) -> list[tuple[Row, retention.Fate]]:
+    """What the consolidation gate makes of those that are below the threshold."""
+    below, in_use = [row for row in rows if row["strength"] < threshold], InUse(db)
+    vectors = likeness.vectors_of(db, [row["id"] for row in below])
+    return [(row, retention.fate(in_use, row, vectors.get(row["id"]))) for row in below]
+
+
+def _dormant(fates: list[tuple[Row, retention.Fate]]) -> list[Faded]:
+    return [Faded(r["id"], r["preview"], r["base_level"]) for r, fate in fates if fate != "keep"]
 
 
 def _by_likeness(

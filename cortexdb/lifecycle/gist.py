@@ -1,10 +1,12 @@
-"""Word what several memories have in common, from their own sentences and claims."""
+"""Word what several memories have in common, or what a long one comes to, in their own words."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from cortexdb.records import Claim, Remembered
 from cortexdb.text.chunks import sentence_spans
+from cortexdb.text.dates import periods
 from cortexdb.text.languages import language_of
 from cortexdb.text.terms import keywords
 
@@ -16,7 +18,7 @@ _STEM = 5
 
 
 def gist(members: Sequence[Remembered]) -> tuple[str, str | None] | None:
-    """The most central sentence with any repeated claims that it lacks, and who said it.
+    """The most central sentence with any repeated claims that it lacks and a count; who said it.
 
     None if the memories share too little.
     """
@@ -33,21 +35,48 @@ def gist(members: Sequence[Remembered]) -> tuple[str, str | None] | None:
 
     def centrality(sentence: str) -> float:
         stems = _stems(sentence)
-        return len(stems & shared) - 0.1 * len(stems - shared)
+        # "Yesterday" would count from the wrong day.
+        is_dated = bool(periods(sentence, language_of(sentence), members[0].at.date()))
+        return len(stems & shared) - 0.1 * len(stems - shared) - is_dated
 
     sentence, author = max(reversed(sentences), key=lambda pair: centrality(pair[0]))
+    if not all(_numbers(sentence) <= _numbers(member.text) for member in members):
+        # Where the figures differ, only the latest can stand for them.
+        latest = max((member for _, member in sentences), key=lambda member: (member.at, member.id))
+        own = [pair for pair in sentences if pair[1] is latest]
+        sentence, author = max(own, key=lambda pair: centrality(pair[0]))
     repeats = Counter(said for m in members for said in dict.fromkeys(map(_said, m.claims)))
     claims = [said for said, count in repeats.most_common(_MOST_CLAIMS) if count > 1]
     if not claims and len(_stems(sentence) & shared) < _LEAST_SHARED:
         return None
     held = _stems(f"{author.speaker or 'user'} {sentence}")
     further = [said for said in claims if not _stems(said.partition(": ")[2]) <= held]
-    return " ".join([sentence, *(f"({said})" for said in further)]), author.speaker
+    return " ".join(
+        [sentence, *(f"({said})" for said in further), f"(×{len(members)})"]
+    ), author.speaker
+
+
+def abridged(text: str) -> str:
+    """The sentences that share most words with the rest, in their order: a quarter of the text."""
+    sentences = [text[start:stop].strip() for start, stop in sentence_spans(text[: 10 * _READ])]
+    stems = [_stems(sentence) for sentence in sentences]
+    counts = Counter(stem for each in stems for stem in each)
+    worth = [sum(counts[stem] for stem in each) / (len(each) + 2) for each in stems]
+    room, kept = min(len(text) // 4, _READ), []
+    for place in sorted(range(len(sentences)), key=lambda place: -worth[place]):
+        if 0 < len(sentences[place]) <= room:
+            kept.append(place)
+            room -= len(sentences[place])
+    return " ".join(sentences[place] for place in sorted(kept)) or f"{text[:room].strip()}…"
 
 
 def _said(claim: Claim) -> str:
     predicate = f"{'' if claim.polarity else 'not '}{claim.predicate.replace('_', ' ')}"
     return f"{claim.subject} {predicate}: {claim.object} {claim.qualifier or ''}".rstrip()
+
+
+def _numbers(text: str) -> set[str]:
+    return set(re.findall(r"\d+", text[:_READ]))
 
 
 def _stems(text: str) -> set[str]:

@@ -27,7 +27,7 @@ def set_goals(db: Database, models: Models, namespace: str, given: object) -> No
     for batch in relevance_to(db, models, space, goals):
         with db.writing():
             sql = "UPDATE node SET goal_relevance = ?2 WHERE id = ?1 AND goal_relevance <> ?2"
-            db.run_many(sql, list(batch.items()))
+            db.run_many(sql, [(id, min(max(value, 0), 1)) for id, value in batch.items()])
 
 
 def goals_of(db: Database, space: int) -> list[str]:
@@ -38,7 +38,7 @@ def goals_of(db: Database, space: int) -> list[str]:
 def relevance_to(
     db: Database, models: Models, space: int, goals: list[str]
 ) -> Iterator[dict[int, float]]:
-    """Each memory's bearing on the nearest goal, a batch at a time."""
+    """Each memory's bearing on the nearest goal, unclipped, a batch at a time."""
     card = card_of(db)
     if card and goals:
         cues = np.array([models.encoder(card).cue(goal[:CUE_LENGTH]) for goal in goals])

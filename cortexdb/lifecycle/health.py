@@ -6,6 +6,7 @@ from contextlib import closing
 import apsw
 
 from cortexdb.errors import StoreError
+from cortexdb.learning import training
 from cortexdb.records import Check, ModelCard, Stats
 from cortexdb.store.database import Database, statement
 from cortexdb.store.embedding import card_of
@@ -26,10 +27,14 @@ def stats(db: Database) -> Stats:
         suggestions = _language_advice(db, card)
     if waiting := figures["chunks_without_vector"]:
         suggestions.append(f"{waiting:,} chunks have no vector yet. Run `cortexdb reindex`.")
+    examples = max((each.waiting for each in training.statuses(db)), default=0)
+    if examples and not training.can_train():
+        suggestions.append(f"{examples:,} labelled examples are waiting. {training.INSTALL}")
     return Stats(
         **dict(figures),
         namespaces={name: count for name, count in namespaces},  # noqa: C416
         model=card.name if card else None,
+        examples_waiting=examples,
         suggestions=tuple(suggestions),
     )
 

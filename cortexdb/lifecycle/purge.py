@@ -17,6 +17,8 @@ def purge(db: Database, ids: Iterable[object], namespace: str, force: bool) -> i
     """Erase all of these memories, or none. Returns how many."""
     with db.writing():
         doomed = {removable(db, id, namespace, force).id for id in ids}
+        for derived in derivations.derived_from(db, doomed):
+            removable(db, derived, namespace, force)
         erase(db, doomed)
     warn_if_pending(db)
     return len(doomed)

@@ -12,6 +12,7 @@ from cortexdb.errors import InputError
 from cortexdb.records import Memory, Skill
 from cortexdb.settings import resolve_namespace
 from cortexdb.store import derivations, likeness, memories, pending
+from cortexdb.store.access_log import write_accesses
 from cortexdb.store.database import Database
 from cortexdb.store.embedding import card_of
 from cortexdb.store.namespaces import namespace_ids
@@ -120,6 +121,7 @@ def _compile(db: Database, models: Models, runs: list[Memory]) -> list[int]:
         skill = max(owners.values())
         with db.writing():
             derivations.link(db, skill, [run.id for run in runs if run.id not in owners])
+            write_accesses(db, [(skill, "rehearsal", db.now())])  # It is still being practised.
             _rate(db, skill)
         return [skill]
     worked = [run for run in runs if run.metadata["success"]]
@@ -151,7 +153,7 @@ def _rate(db: Database, skill: int) -> None:
     )
     db.run(
         "UPDATE node SET metadata = json_patch(metadata, ?), confidence = ?, "
-        "superseded_at = iif(? OR protected, NULL, coalesce(superseded_at, ?)) WHERE id = ?",
+        "superseded_at = iif(?, NULL, coalesce(superseded_at, ?)) WHERE id = ?",
         (
             json.dumps({"runs": count, "success_rate": worked / count}),
             worked / (count + 1),

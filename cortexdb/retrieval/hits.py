@@ -1,9 +1,10 @@
 """`Hits`: what a recall returns."""
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import overload
 
+from cortexdb.learning.network import Arrays
 from cortexdb.records import Hit
 from cortexdb.retrieval.context import TokenCounter, compose, quotes
 from cortexdb.retrieval.query import Query
@@ -12,11 +13,21 @@ from cortexdb.retrieval.query import Query
 class Hits(Sequence[Hit]):
     """A read-only sequence of hits, best first. `recall_id` names this recall."""
 
-    def __init__(self, hits: Iterable[Hit], query: Query, min_relevance: float) -> None:
+    def __init__(
+        self,
+        hits: Iterable[Hit],
+        query: Query,
+        min_relevance: float,
+        *,
+        inputs: Callable[[], Arrays],
+        is_calibrated: bool,
+    ) -> None:
         self.recall_id = uuid.uuid4().hex
         self._hits = tuple(hits)
         self._query = query
         self._min_relevance = min_relevance
+        self._inputs = inputs  # What the networks saw, worked out only if it is logged.
+        self._is_calibrated = is_calibrated
 
     def as_context(self, budget: int = 500, *, count_tokens: TokenCounter | None = None) -> str:
         """The relevant hits as prompt-ready lines of at most `budget` tokens in all."""
@@ -28,6 +39,8 @@ class Hits(Sequence[Hit]):
 
     def _lines(self, budget: int, count_tokens: TokenCounter | None) -> list[tuple[Hit, str]]:
         relevant = [hit for hit in self._hits if hit.relevance >= self._min_relevance]
+        if self._is_calibrated:  # Then the likeliest to be used have first call on the budget.
+            relevant.sort(key=lambda hit: -hit.relevance)
         return compose(relevant, self._query.keywords, budget, count_tokens)
 
     @overload
@@ -42,6 +55,9 @@ class Hits(Sequence[Hit]):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hits | list | tuple) and self._hits == tuple(other)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_inputs": dict}  # A copy has no use for the open file.
 
     def __repr__(self) -> str:
         return f"Hits({list(self._hits)!r})"

@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 from cortexdb import arguments
 from cortexdb.encoders import catalog
 from cortexdb.encoders.models import cross_encoder
+from cortexdb.learning.definitions import COMPOSER
 from cortexdb.records import Hit, Memory
 from cortexdb.retrieval.hits import Hits
 from cortexdb.retrieval.links import with_links
@@ -21,7 +23,7 @@ from cortexdb.text.speakers import spoken
 SIGNALS = (
     *("vector", "keyword", "neighbours", "conversation", "speaker", "time", "form"),
     *("graph", "workspace", "change", "activation", "confidence", "priming", "preference"),
-    *("derivation", "recency"),
+    *("emotion", "association", "derivation", "recency"),
 )
 RERANK_DEPTH = 30
 
@@ -29,14 +31,23 @@ RERANK_DEPTH = 30
 def recall(
     db: Database, search: Search, limit: object, *, rerank: bool = False, graph: bool = False
 ) -> Hits:
-    most = arguments.limit(limit)
+    most, tuning = arguments.limit(limit), search.tuning
     with db.reading():
-        hits = hits_of(db, run(db, search, max(most, RERANK_DEPTH) if rerank else most).rows)
+        found = run(db, search, max(most, rerank * RERANK_DEPTH, tuning.depth)).rows
+        hits, rows = hits_of(db, found), {row["node_id"]: row for row in found}
     if rerank and hits:
-        hits = _reranked(search, hits[:RERANK_DEPTH]) + hits[RERANK_DEPTH:]
+        logits = rerank_logits(search.query, hits[:RERANK_DEPTH])
+        hits = _blended(hits, "rerank", [search.bindings["w_rerank"] * each for each in logits])
+    hits = tuning.calibrated(_blended(hits, "attention", tuning.attention(hits, rows))[:most], rows)
     if graph:
-        hits = with_links(db, hits[:most], json.loads(search.bindings["entities"]))
-    return Hits(hits[:most], search.query, search.settings.min_relevance)
+        hits = with_links(db, hits, json.loads(search.bindings["entities"]))
+    return Hits(
+        hits,
+        search.query,
+        search.settings.min_relevance,
+        inputs=partial(tuning.inputs, hits, rows),
+        is_calibrated=tuning.in_use.of(COMPOSER) is not None,
+    )
 
 
 def recall_sql(db: Database, search: Search, limit: object) -> str:
@@ -68,26 +79,23 @@ def _hit(memory: Memory, row: Row) -> Hit:
     )
 
 
-def _reranked(search: Search, hits: list[Hit]) -> list[Hit]:
-    logits = rerank_logits(search.query, hits)
-    # Counted from the lowest, so that no re-ranked hit falls below those left as they were.
-    # The current version of a fact gets at least the share of any that it outdates.
-    lifted = [
-        max(
-            logit
-            for other, logit in zip(hits, logits, strict=True)
-            if hit.id in (other.id, other.outdated_by)
-        )
-        for hit in hits
-    ]
-    shares = [search.bindings["w_rerank"] * (logit - min(logits)) for logit in lifted]
-    by_id = {hit.id: share for hit, share in zip(hits, shares, strict=True)}
-    # What is derived stays on its side of its sources.
-    for hit in hits:
+def _blended(hits: list[Hit], signal: str, values: list[float]) -> list[Hit]:
+    """Add a signal to as many of the leading hits as there are values, and sort those again."""
+    top = hits[: len(values)]
+    # Counted from the lowest, so that none of them falls below those that are left as they were.
+    shares = {hit.id: value - min(values) for hit, value in zip(top, values, strict=True)}
+    # The current version of a fact gets at least the share of any that it outdates,
+    for hit in top:
+        if hit.outdated_by in shares:
+            shares[hit.outdated_by] = max(shares[hit.outdated_by], shares[hit.id])
+    # and what is derived stays on its side of its sources.
+    for hit in top:
         side = max if hit.kind == "skill" else min
-        by_id[hit.id] = side(by_id[id] for id in (hit.id, *hit.sources) if id in by_id)
+        shares[hit.id] = side(shares[id] for id in (hit.id, *hit.sources) if id in shares)
     blended = [
-        replace(hit, score=hit.score + share, signals={**hit.signals, "rerank": share})
-        for hit, share in zip(hits, by_id.values(), strict=True)
+        replace(
+            hit, score=hit.score + shares[hit.id], signals={**hit.signals, signal: shares[hit.id]}
+        )
+        for hit in top
     ]
-    return sorted(blended, key=lambda hit: -hit.score)
+    return sorted(blended, key=lambda hit: -hit.score) + hits[len(top) :]

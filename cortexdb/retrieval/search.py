@@ -16,6 +16,7 @@ from cortexdb.knowledge.paths import named_in
 from cortexdb.learning.weights import weights_for
 from cortexdb.records import ModelCard
 from cortexdb.retrieval.filters import Filters
+from cortexdb.retrieval.learned import Tuning, tune
 from cortexdb.retrieval.query import Query, gist_of, parse, preferences
 from cortexdb.settings import Settings, settings_in
 from cortexdb.store import vector_index
@@ -53,6 +54,7 @@ class Search:
     filters: Filters
     bindings: dict[str, Any]
     settings: Settings
+    tuning: Tuning
 
 
 @dataclass(frozen=True)
@@ -99,10 +101,12 @@ def prepare(
         card, vector = models.embed(card, lambda encoder: encoder.query(query.gist))
     primer = models.embed(card, lambda encoder: encoder.cue(cue))[1] if cue and card else None
     weights = weights_for(stored, trust=_trust(card, query), fusion=settings.fusion)
+    tuning = tune(db, stored, query, vector, filters.namespaces, weights)
     scale = card or _NO_MODEL
     bindings = {
         **query.bindings,
         **{f"w_{name}": weight for name, weight in weights.items()},
+        **tuning.bindings,
         "namespaces": json.dumps(filters.namespaces),
         "primary": json.dumps(filters.primary),
         "entities": json.dumps(named_in(db, filters.namespaces, query.gist)),
@@ -120,7 +124,7 @@ def prepare(
         "fade": fade,
         "now": now,
     }
-    return Search(query, filters, bindings, settings)
+    return Search(query, filters, bindings, settings, tuning)
 
 
 def run(db: Database, search: Search, limit: int) -> Found:

@@ -3,18 +3,21 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from cortexdb.errors import StoreError
 from cortexdb.store.database import Database, statement
 
 log = logging.getLogger(__name__)
 
+Write = Callable[[], None]
+
 # How much each kind of use counts in the base level. Being returned by a search is weak evidence
 # that a memory was needed, and being replayed by consolidation is none.
 WEIGHTS = {"get": 1.0, "used": 1.0, "rehearsal": 1.0, "recall": 0.25, "replay": 0.25}
 # Under a writer that never lets go, the oldest entries give way.
-_MOST_WAITING = 100_000
+_MOST_WAITING = 2000
 
 
 def write_accesses(db: Database, entries: Iterable[tuple[int, str, float]]) -> None:
@@ -28,14 +31,16 @@ class AccessLog:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._waiting: deque[tuple[int, str, float]] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[Write] = deque(maxlen=_MOST_WAITING)
         self._lock = threading.Lock()
 
-    def record(self, kind: str, ids: Iterable[int]) -> None:
+    def record(self, kind: str, ids: Iterable[int], also: Write) -> None:
+        """Log accesses. `also` is run in the same transaction."""
         if not self._db.readonly:
             now = self._db.now()
+            entries = [(id, kind, now) for id in ids]
             with self._lock:
-                self._waiting.extend((id, kind, now) for id in ids)
+                self._waiting += (partial(write_accesses, self._db, entries), also)
             self.flush()
 
     def flush(self, wait: float = 0) -> None:
@@ -44,7 +49,8 @@ class AccessLog:
                 return
             try:
                 with self._db.writing_if_free(wait):
-                    write_accesses(self._db, self._waiting)
+                    for write in self._waiting:
+                        write()
                 self._waiting.clear()
             except StoreError as error:
-                log.info("%d accesses wait to be logged: %s", len(self._waiting), error)
+                log.info("%d entries wait to be logged: %s", len(self._waiting), error)

@@ -62,7 +62,7 @@ def alike(
 def bearings(
     db: Database, card: ModelCard, namespace_id: int, cues: Vectors
 ) -> Iterator[dict[int, float]]:
-    """The most that any cue bears on any chunk of each memory, for a batch of them at a time."""
+    """The most that any cue bears on each memory, unclipped, for a batch of them at a time."""
     after = 0
     while ids := db.run(
         "SELECT id FROM node NOT INDEXED WHERE id > ? AND namespace_id = ? ORDER BY id LIMIT ?",
@@ -76,5 +76,5 @@ def bearings(
         after = ids[-1][0]
         if rows:
             cosines = (vector_index.from_bytes([blob for _, blob in rows]) @ cues.T).max(axis=1)
-            scores = bearing(card, cosines).tolist()
+            scores = ((cosines - card.no_bearing) / card.bearing_span).tolist()
             yield dict(sorted(zip((id for id, _ in rows), scores, strict=True)))  # The best stays.

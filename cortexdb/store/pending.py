@@ -11,7 +11,7 @@ BATCH = 200
 
 
 class Task(IntFlag):
-    """The bits of `node.pending`. Triggers on the access log set the last two."""
+    """The bits of `node.pending`. Triggers on the access log set SUPPRESS and COMPACT."""
 
     REPLAY = 1
     INTERFERE = 2
@@ -19,6 +19,7 @@ class Task(IntFlag):
     COMPILE = 8
     SUPPRESS = 16
     COMPACT = 32
+    COMPRESS = 64
 
 
 _NEED_A_VECTOR = Task.INTERFERE | Task.DISTIL | Task.COMPILE | Task.SUPPRESS

@@ -1,17 +1,21 @@
-"""What a new memory means to its namespace: its bearing on the goals and on working memory."""
+"""What a new memory means: its emotion, its importance, and its bearing on what is in mind."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from cortexdb.encoders.models import Models, UnavailableError
+from cortexdb.learning import emotion, examples, retention
+from cortexdb.learning.checkpoints import InUse
+from cortexdb.learning.network import Array, Arrays
 from cortexdb.records import ModelCard
 from cortexdb.store.database import Database
 from cortexdb.store.likeness import bearing
+from cortexdb.writing.drafts import Draft
 
 # The embedder reads this many characters of a goal or of an item of working memory.
 CUE_LENGTH = 1000
@@ -21,39 +25,70 @@ LEAST_PRIMING = 0.25
 
 @dataclass
 class Appraisal:
-    goal_relevance: float = 0.0
-    primed_by: dict[int, float] = field(default_factory=dict)  # Bearing, by item of working memory.
+    """`columns` complete the draft's. The rest is for `record`."""
+
+    columns: dict[str, Any]
+    primed_by: dict[int, float]  # Bearing, by item of working memory.
+    traits: Array
+    emotion_lesson: Arrays | None  # If the caller gave a value.
 
 
 def appraise(
     db: Database,
     models: Models,
     card: ModelCard | None,
-    namespaces: Sequence[str],
+    drafts: Sequence[Draft],
     vectors: Sequence[Sequence[Any]],
 ) -> list[Appraisal]:
-    """One appraisal for each memory, given its namespace and its chunks' vectors."""
-    appraisals = [Appraisal() for _ in namespaces]
-    if card is None:
-        return appraisals
-    cues = db.run(
+    """One appraisal a draft, given its chunks' vectors. Call it before taking the write lock."""
+    in_use, appraisals = InUse(db), []
+    cues = _cues(db, models, card, {draft.namespace for draft in drafts})
+    for draft, own in zip(drafts, vectors, strict=True):
+        bearings = [
+            (item, float(bearing(card, np.array(own) @ cue).max()))
+            for namespace, item, cue in cues
+            if card and namespace == draft.namespace
+        ]
+        inputs = emotion.inputs(draft.chunks[0].text, own[0], card.name if card else None)
+        stated = {name: draft.columns[name] for name in ("valence", "arousal")}
+        given = {name: value for name, value in stated.items() if value is not None}
+        columns = draft.columns | emotion.tagged(in_use, inputs) | given
+        columns["goal_relevance"] = max((b for item, b in bearings if item is None), default=0.0)
+        read = draft.extraction
+        traits = retention.write_traits(columns, len(read.claims), len(read.entities))
+        columns["importance"] = retention.starting_strength(in_use, traits, own[0])
+        primed_by = {item: value for item, value in bearings if item and value >= LEAST_PRIMING}
+        lesson = inputs | {"label": np.array([list(stated.values())], float)} if given else None
+        appraisals.append(Appraisal(columns, primed_by, traits, lesson))
+    return appraisals
+
+
+def record(db: Database, stored: Mapping[int, Appraisal]) -> None:
+    """Keep the appraisals of new memories, by id, in the caller's transaction."""
+    room = examples.room(db, "write")
+    for id, appraisal in stored.items():
+        prime(db, [(item, id, value) for item, value in appraisal.primed_by.items()])
+        subject = appraisal.columns["digest"]
+        if appraisal.emotion_lesson:
+            examples.add(db, "emotion", subject, appraisal.emotion_lesson, [id], is_labelled=True)
+        if not appraisal.columns["derived"] and (room := room - 1) >= 0:
+            examples.add(db, "write", subject, {"traits": appraisal.traits}, [id])
+
+
+def _cues(
+    db: Database, models: Models, card: ModelCard | None, namespaces: set[str]
+) -> list[tuple[str, int | None, Array]]:
+    """The namespace, id and vector of each item of working memory. A goal has no id."""
+    rows = db.run(
         "WITH space AS (SELECT * FROM namespace WHERE name IN (SELECT value FROM json_each(?))) "
         "SELECT name, NULL, value FROM space, json_each(goals) UNION ALL "
         "SELECT name, item.id, text FROM space "
         "JOIN working_record AS item ON namespace_id = space.id",
-        (json.dumps(list(set(namespaces))),),
+        (json.dumps(list(namespaces) if card else []),),
     )
     with suppress(UnavailableError):  # The memory matters more than its appraisal.
-        for name, item, text in cues:
-            cue = models.encoder(card).cue(text[:CUE_LENGTH])
-            for appraisal, namespace, own in zip(appraisals, namespaces, vectors, strict=True):
-                if namespace == name:
-                    value = float(bearing(card, np.array(own) @ cue).max())
-                    if item is None:
-                        appraisal.goal_relevance = max(appraisal.goal_relevance, value)
-                    elif value >= LEAST_PRIMING:
-                        appraisal.primed_by[item] = value
-    return appraisals
+        return [(name, id, models.encoder(card).cue(text[:CUE_LENGTH])) for name, id, text in rows]
+    return []
 
 
 def prime(db: Database, links: Sequence[tuple[int, int, float]]) -> None:

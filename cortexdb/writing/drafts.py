@@ -17,7 +17,6 @@ from cortexdb.store.models import to_datetime
 from cortexdb.store.pending import Task
 from cortexdb.text.chunks import chunk_spans
 from cortexdb.text.dates import periods
-from cortexdb.text.emotion import emotion_of
 from cortexdb.text.fields import appendix, written_out
 from cortexdb.text.languages import language_of
 from cortexdb.text.speakers import speaker_key, spoken
@@ -97,7 +96,6 @@ def draft(
     optional = {"confidence": confidence, "memory_type": memory_type, "speaker": speaker}
     optional |= {"at": at, "tags": tags, "metadata": metadata}
     optional |= {"valence": valence, "arousal": arousal}
-    felt = emotion_of(body[:_CUE_SAMPLE])
     if confidence is None:
         confidence = arguments.ORIGINS[source]
     if memory_type is None:
@@ -128,8 +126,8 @@ def draft(
         "created_at": now,
         "tags": json.dumps(labels, ensure_ascii=False),
         "metadata": arguments.json_object("metadata", metadata),
-        "valence": felt[0] if valence is None else arguments.number("valence", valence, -1, 1),
-        "arousal": felt[1] if arousal is None else arguments.number("arousal", arousal, 0, 1),
+        "valence": None if valence is None else arguments.number("valence", valence, -1, 1),
+        "arousal": None if arousal is None else arguments.number("arousal", arousal, 0, 1),
         "derived": False,
         "pending": int(Task.REPLAY | Task.INTERFERE | Task.DISTIL),
         "given": json.dumps({name: value is not None for name, value in optional.items()}),

@@ -9,6 +9,7 @@ from cortexdb.errors import ModelError, StoreError
 from cortexdb.knowledge import recording
 from cortexdb.knowledge.conflicts import with_knowledge
 from cortexdb.knowledge.detection import detect
+from cortexdb.learning.checkpoints import InUse
 from cortexdb.records import ModelCard, Remembered
 from cortexdb.store import derivations, memories
 from cortexdb.store.access_log import write_accesses
@@ -16,7 +17,7 @@ from cortexdb.store.database import Database, statement
 from cortexdb.store.embedding import card_of
 from cortexdb.store.namespaces import namespace_id
 from cortexdb.writing import versions
-from cortexdb.writing.appraisal import appraise, prime
+from cortexdb.writing.appraisal import appraise, record
 from cortexdb.writing.drafts import Draft
 from cortexdb.writing.vectors import fill_some, store_vectors
 
@@ -55,13 +56,13 @@ def _write(db: Database, models: Models, batch: list[Draft]) -> list[Remembered]
     card, vectors = models.embed(card_of(db), lambda encoder: encoder.documents(passages))
     rows = iter([None] * len(passages) if vectors is None else vectors)
     own_vectors = [[next(rows) for _ in draft.chunks] for draft in batch]
-    appraisals = appraise(db, models, card, [d.namespace for d in batch], own_vectors)
+    appraisals = appraise(db, models, card, batch, own_vectors)
     with db.writing():
         spaces = {name: namespace_id(db, name) for name in sorted({d.namespace for d in batch})}
-        fresh, ids = _Fresh(db, card), []
+        fresh, ids, new = _Fresh(db, card), [], {}
         for draft, own, appraisal in zip(batch, own_vectors, appraisals, strict=True):
-            node = draft.columns | {"namespace_id": spaces[draft.namespace]}
-            node |= {"goal_relevance": appraisal.goal_relevance, "is_statement": draft.is_statement}
+            node = appraisal.columns | {"namespace_id": spaces[draft.namespace]}
+            node["is_statement"] = draft.is_statement
             # What came before it in the batch may outdate the original, and then it is no repeat.
             if _repeated(db, draft, node):
                 fresh.settle()
@@ -70,9 +71,10 @@ def _write(db: Database, models: Models, batch: list[Draft]) -> list[Remembered]
                     ids.append(original)
                     continue
             ids.append(_insert(db, draft, node))
-            prime(db, [(item, ids[-1], bearing) for item, bearing in appraisal.primed_by.items()])
+            new[ids[-1]] = appraisal
             fresh.add(node | {"id": ids[-1]}, own)
         fresh.settle()
+        record(db, new)
         stored = with_knowledge(db, memories.load(db, ids))
     log.debug("stored %d memories in %d chunks", len(stored), len(passages))
     return stored
@@ -95,9 +97,10 @@ class _Fresh:
             store_vectors(self._db, self._card, self._vectors)
             ids = [{"id": node["id"], "unrelated": self._card.unrelated} for node in self._nodes]
             self._db.run_many(statement("novelty"), ids)
+        in_use = InUse(self._db)
         for node in self._nodes:
             if node["is_statement"]:
-                detect(self._db, node)
+                detect(self._db, in_use, node)
         self._nodes, self._vectors = [], {}
 
 

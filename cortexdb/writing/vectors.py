@@ -7,6 +7,7 @@ from cortexdb.encoders.models import Encoder, Models, UnavailableError
 from cortexdb.encoders.scale import Vectors
 from cortexdb.encoders.sources import ModelArgument, source_of
 from cortexdb.errors import ModelError, StoreError
+from cortexdb.learning import examples, hebbian
 from cortexdb.learning.weights import starting_weights
 from cortexdb.records import ModelCard
 from cortexdb.store.database import Database
@@ -23,7 +24,7 @@ def store_vectors(db: Database, card: ModelCard, vectors: Mapping[int, Vectors])
     """Store vectors by chunk id, in the caller's transaction. The first fix the file's model."""
     current = card_of(db)
     if current is None:
-        set_card(db, card, starting_weights(card.name))
+        _adopt(db, card)
     elif (current.name, current.dimensions) != (card.name, card.dimensions):
         raise ModelError(
             f"Another process has just set this file's model to {current.name}. "
@@ -64,7 +65,7 @@ def reindex(
         with db.writing():
             old, new = card_of(db), encoder.card
             if old is None or (old.name, old.dimensions) != (new.name, new.dimensions):
-                set_card(db, new, starting_weights(new.name))
+                _adopt(db, new)
         models.adopt(source, encoder)
     [(total,)] = db.run("SELECT count(*) FROM chunk WHERE vector IS NULL")
     done = 0
@@ -73,6 +74,12 @@ def reindex(
         if progress:
             progress(done, max(done, total))
     return done
+
+
+def _adopt(db: Database, card: ModelCard) -> None:
+    set_card(db, card, starting_weights(card.name))
+    examples.clear(db)
+    hebbian.reweigh(db)
 
 
 def _fill(db: Database, encoder: Encoder, transaction: AbstractContextManager[None]) -> int:

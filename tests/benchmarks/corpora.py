@@ -25,13 +25,13 @@ class Corpus:
     now: datetime = datetime(2025, 1, 1, tzinfo=UTC)  # when the questions are asked
 
 
-def _lines(path):
+def lines(path):
     with (gzip.open if Path(path).suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
         return file.readlines()
 
 
 def _json(path):
-    return json.loads("".join(_lines(path)))
+    return json.loads("".join(lines(path)))
 
 
 def locomo(path):
@@ -80,8 +80,8 @@ def longmemeval(path):
 
 
 def scifact(folder):
-    papers = [json.loads(line) for line in _lines(Path(folder, "corpus.jsonl.gz"))]
-    claims = [json.loads(line) for line in _lines(Path(folder, "test-queries.jsonl"))]
+    papers = [json.loads(line) for line in lines(Path(folder, "corpus.jsonl.gz"))]
+    claims = [json.loads(line) for line in lines(Path(folder, "test-queries.jsonl"))]
     return Corpus(
         "scifact",
         [{"text": f"{paper['title']} {paper['text']}"} for paper in papers],
@@ -112,10 +112,21 @@ def paragraph_sets(data, most=700):
 def utterances(folder, count):
     """`count` distinct lines, drawn with a seed from the folder's files and kept in their order."""
     files = sorted(Path(folder).glob("*.txt.gz"))
-    lines = list(dict.fromkeys(line.strip() for file in files for line in _lines(file)))
-    order = list(range(len(lines)))
+    found = list(dict.fromkeys(line.strip() for file in files for line in lines(file)))
+    order = list(range(len(found)))
     random.Random(0).shuffle(order)
-    return [lines[number] for number in sorted(order[:count])]
+    return [found[number] for number in sorted(order[:count])]
+
+
+def xnli(data):
+    """The Spanish part of XNLI, whose file has no header."""
+    rows = (line.rstrip("\n").split("\t") for line in lines(Path(data, "xnli", "dev-es.tsv")))
+    return [dict(zip(("premise", "hypothesis", "label"), row, strict=True)) for row in rows]
+
+
+def gsm8k_steps(case):
+    """The lines of a reference solution, without its calculator notes and its bare answer."""
+    return re.sub("<<.*?>>", "", case["answer"]).splitlines()[:-1]
 
 
 def notes():

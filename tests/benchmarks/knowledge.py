@@ -129,7 +129,11 @@ def hub(_, model):
             with cortex._db.writing():
                 for n in range(spokes):
                     ends = [cortex.graph._declare(name, None) for name in ("Hub", f"spoke {n}")]
-                    cortex._db.run("INSERT INTO edge VALUES (NULL, ?, 'has', ?, 0.5, NULL)", ends)
+                    cortex._db.run(
+                        "INSERT INTO edge (source_id, target_id, relation, weight) "
+                        "VALUES (?, ?, 'has', 0.5)",
+                        ends,
+                    )
             calls = (
                 lambda: cortex.graph.spread(["Checkout"], depth=3),
                 lambda: cortex.graph.neighbours("Hub"),

@@ -188,6 +188,18 @@ def test_config_reads_sets_and_resets(cli):
     assert "must be one of" in cli("config", "decoy", status=1).stderr
 
 
+def test_observe_feedback_and_the_networks(cli):
+    assert cli("observe", "My sister lives in Lisbon.").stdout.startswith("Remembered #1")
+    cli("remember", "The soup needs salt.")
+    assert "Lisbon" in cli("observe", "Where does my sister live?").stdout
+    recall_id = cli("recall", "sister").stderr.split()[-1]
+    cli("feedback", recall_id, "--used", 1, "--wrong", 2)
+    cli("feedback", as_json(cli, "recall", "soup")[0]["recall_id"], "--used", 2)
+    assert as_json(cli, "train")[0]["examples"] == 2
+    assert len(cli("networks").stdout.splitlines()) == 12
+    assert "no version 3" in cli("rollback", "importance", 3, status=1).stderr
+
+
 def test_consolidate_and_prune(cli):
     cli("remember", "A passing thought", "--valence", "-0.9", "--arousal", "0.5")
     cli("config", "dormancy_threshold", "50")

@@ -50,7 +50,9 @@ def test_remember_recall_and_forget_on_the_real_model(real):
         )
         await call("remember", text="Staging runs in Frankfurt.", at="2024-05-06")
         found = await call("recall", query="Which foods must I avoid?", limit="1")
-        assert found.startswith("#1 [") and found.endswith("] I am allergic to peanuts.")
+        assert "\n#1 [" in found and found.endswith("] I am allergic to peanuts.")
+        await call("feedback", recall_id=found.split()[1], used=[1])
+        assert real.inspect(1).accesses[-1].kind == "used"
         assert real.get(1).tags == ("a", "b")
         await call("forget", id=1)
         assert await call("recall", query="peanuts", since="2025-01-01") == "No memories found."

@@ -25,7 +25,7 @@ def distilled(cortex):
 
 
 def test_similar_episodes_are_distilled_and_downscaled(cortex, distilled):
-    assert (distilled.text, distilled.sources) == (CENTRAL, (1, 2, 3))
+    assert (distilled.text, distilled.sources) == (f"{CENTRAL} (×3)", (1, 2, 3))
     assert (distilled.memory_type, distilled.origin) == ("semantic", "inference")
     assert [cortex.inspect(id).terms["downscaling"] for id in (1, 4)] == [-0.3, 0]
     cortex.remember(f"{CENTRAL} today")
@@ -36,7 +36,7 @@ def test_a_claim_that_unlike_episodes_repeat_is_distilled(cortex):
     rest = ("Rain fell all week long.", "We cooked pasta and watched films.", "Trains were late.")
     cortex.remember_many(f"{other} Maria lives in Lisbon." for other in rest)
     assert cortex.consolidate().distilled == 1
-    assert texts(cortex.memories(memory_type="semantic")) == ["Maria lives in Lisbon."]
+    assert texts(cortex.memories(memory_type="semantic")) == ["Maria lives in Lisbon. (×3)"]
 
 
 def test_distilled_text_neither_outranks_its_sources_nor_is_evidence(real):
@@ -76,6 +76,25 @@ def test_it_is_withdrawn_when_a_source_is_out_of_date(cortex, change):
     assert cortex.memories(memory_type="semantic") == []
 
 
+def test_speakers_stay_apart_and_the_latest_figure_stands(cortex):
+    cortex.remember_many({"text": CENTRAL, "speaker": name} for name in ("Ann", "Bo", "Cy"))
+    cortex.remember_many(
+        {
+            "text": f"took {dose} of the blood pressure tablets after dinner again",
+            "conversation": "log",
+        }
+        for dose in (20, 20, 40)
+    )
+    cortex.consolidate()
+    assert [text[:7] for text in texts(cortex.memories(memory_type="semantic"))] == ["took 40"]
+
+
+def test_purging_a_source_of_something_protected_needs_force(cortex, distilled):
+    cortex.protect(5)
+    with pytest.raises(InputError, match="Memory 5 is protected"):
+        cortex.purge(1)
+
+
 def test_prune_spares_the_sources_of_what_is_awake(cortex, distilled, clock):
     clock.advance(days=999)
     cortex.get(5)
@@ -87,12 +106,13 @@ def test_a_function_or_an_endpoint_can_word_it(cortex, stand_in):
     for space in "abc":
         cortex.remember_many({"text": text, "namespace": space} for text in EPISODES)
     stand_in.reply = "Emoji break the export."
+    assert cortex.consolidate(distiller=stand_in.model).distilled == 0  # It has a wall.
     cortex.consolidate(namespace="a", distiller=lambda found: f"{len(found)} failures")
     cortex.consolidate(namespace="b", distiller=stand_in.model)
     with pytest.warns(CortexWarning, match="distiller failed"):
-        cortex.consolidate(distiller=lambda _: None)
+        cortex.consolidate(distiller=lambda _: None, namespace="*")
     made = cortex.memories(namespace="*", memory_type="semantic")
-    assert texts(made) == [CENTRAL, "Emoji break the export.", "3 failures"]
+    assert texts(made) == [f"{CENTRAL} (×3)", "Emoji break the export.", "3 failures"]
     assert EPISODES[0] in stand_in.chats[0][-1]["content"]
     assert stand_in.base_url.encode() not in stored_bytes(cortex.path)
     with pytest.raises(InputError, match="distiller must be"):

@@ -55,6 +55,31 @@ def test_a_skill_goes_with_any_of_its_runs(cortex):
     assert cortex.sql("SELECT kind FROM node") == [("run",), ("run",)]
 
 
+def test_the_runs_that_are_left_compile_again_and_a_restore_makes_no_twin(cortex):
+    record(cortex, 1, 1, 1, 1, 0)
+    assert cortex.skills.compile() == []
+    for change in (lambda: cortex.forget(5), lambda: cortex.purge(1)):
+        change()
+        assert len(cortex.skills.compile()) == 1
+    record(cortex, 1)
+    cortex.forget(2)
+    cortex.skills.compile()
+    cortex.restore(2)
+    assert (
+        [len(skill.sources) for skill in cortex.skills.compile()]
+        == [4]
+        == [len(s.sources) for s in cortex.skills.list()]
+    )
+
+
+def test_a_skill_in_practice_stays_awake(cortex, clock):
+    for _ in range(12):
+        record(cortex, 1)
+        cortex.consolidate()
+        clock.advance(days=30)
+    assert cortex.memories(kind="skill")[0].status == "active"
+
+
 def test_bad_runs_are_refused(cortex):
     with pytest.raises(InputError, match="steps is empty"):
         cortex.skills.record("x", [], success=True)

@@ -23,7 +23,7 @@ def consolidate(cortex: Cortex, distiller: str | None) -> Consolidation:
     context = click.get_current_context()
     is_limited = context.params["namespace"] or context.obj["namespace"]
     return cortex.consolidate(
-        distiller=distiller, namespace=cortex.namespace if is_limited else "*"
+        distiller=distiller, namespace=cortex.namespace if is_limited else None
     )
 
 
@@ -66,6 +66,6 @@ def config(cortex: Cortex, name: str | None, value: str | None) -> dict[str, Any
 
 def _parsed(word: str) -> Any:
     try:
-        return None if word == "default" else json.loads(word)
+        return json.loads({"default": "null", "on": "true", "off": "false"}.get(word, word))
     except (ValueError, RecursionError):
         return word

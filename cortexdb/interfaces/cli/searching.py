@@ -71,7 +71,10 @@ def _show_recall(result: Hits | dict[str, str]) -> None:
     if isinstance(result, dict):
         click.echo(result["sql"])
     else:
-        show_hits(result, click.get_current_context().params["explain"])
+        given = click.get_current_context().params
+        show_hits(result, given["explain"])
+        if result and given["strengthen"]:
+            note(f"recall_id: {result.recall_id}")
 
 
 @verb(_show_recall)

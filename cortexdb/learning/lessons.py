@@ -1,0 +1,98 @@
+"""What each network learns from: a logged example as its inputs, its rule's output and a label."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from cortexdb.learning import association, examples, intent, ranking, retention
+from cortexdb.learning import definitions as networks
+from cortexdb.learning.checkpoints import InUse
+from cortexdb.learning.examples import Example
+from cortexdb.learning.network import Array, Arrays, Network
+from cortexdb.store.database import Database
+from cortexdb.store.likeness import vectors_of
+
+_TIME = [networks.MEASURES.index(name) for name in ("in_period", "about_period", "tells_time")]
+_FEELING = networks.MEASURES.index("feeling")
+# By this much a used hit's measure stands out from the other hits', if that signal found it.
+_STANDS_OUT = 0.3
+
+
+class Lessons:
+    """Use it inside one snapshot."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.in_use = InUse(db)
+
+    def of(self, network: Network) -> list[Arrays]:
+        """Its distinct examples, the oldest first. Of repeats, the latest label counts."""
+        rows = self._db.run(
+            "SELECT max(example_id) FROM lesson WHERE network = ? GROUP BY digest ORDER BY 1",
+            (network.name,),
+        )
+        readers: dict[str, Callable[[Network, Example], Arrays]] = {
+            **dict.fromkeys(_RANKERS, self._ranking),
+            networks.COMPOSER.name: _calibration,
+            networks.QUERY_UNDERSTANDING.name: _intent,
+            networks.IMPORTANCE.name: self._later_use,
+            networks.GATE.name: self._later_use,
+            networks.INTERFERENCE.name: _resolution,
+        }
+        read = readers.get(network.name, lambda _, example: example.inputs)
+        return [read(network, each) for each in examples.read(self._db, [id for (id,) in rows])]
+
+    @cached_property
+    def _patterns(self) -> association.Patterns:
+        return association.patterns(self._db)
+
+    def _ranking(self, network: Network, example: Example) -> Arrays:
+        """Its rule is the score with the corrections of the ranking networks before it."""
+        logged, count = example.inputs, len(example.inputs["score"])
+        base = logged["score"][:, None]
+        inputs: dict[str, Callable[[], Arrays]] = {
+            networks.RETRIEVAL_WEIGHTS.name: lambda: ranking.weight_inputs(logged),
+            networks.ASSOCIATIVE_MEMORY.name: lambda: self._patterns.inputs(example, count),
+            networks.RERANKER.name: lambda: ranking.attention_inputs(logged),
+        }
+        for name in _RANKERS[: _RANKERS.index(network.name)]:
+            if self.in_use.of(earlier := networks.NETWORKS[name]):
+                base = base + self.in_use.correction(earlier, inputs[name]())
+        return inputs[network.name]() | {"base": base, "label": _used(example)}
+
+    def _later_use(self, _: Network, example: Example) -> Arrays:
+        vector = vectors_of(self._db, example.memories).get(example.memories[0])
+        label = example.labels[:, None] > 0
+        return retention.inputs(example.inputs["traits"], vector) | {"label": label}
+
+
+_RANKERS = [name for name, network in networks.NETWORKS.items() if network.task == "ranking"]
+
+
+def _used(example: Example) -> Array:
+    return example.labels[: len(example.inputs["score"]), None] > 0
+
+
+def _calibration(_: Network, example: Example) -> Arrays:
+    return ranking.composer_inputs(example.inputs) | {"label": _used(example)}
+
+
+def _intent(_: Network, example: Example) -> Arrays:
+    """A query says nothing of the action. It is about time, or feeling, if that found its hit."""
+    logged = example.inputs
+    if example.source == "recall":
+        used, measures = _used(example)[:, 0], logged["measures"]
+        lead = measures[used].mean(axis=0) - measures[~used].mean(axis=0)
+        label = [*[np.nan] * 3, lead[_TIME].max() > _STANDS_OUT, lead[_FEELING] > _STANDS_OUT]
+    else:
+        label = [*logged["action"], np.nan, np.nan]
+    return {
+        "x": intent.features(logged),
+        "base": logged["intent"][None],
+        "label": np.array([label]),
+    }
+
+
+def _resolution(_: Network, example: Example) -> Arrays:
+    return example.inputs | {"label": example.labels[:1, None] > 0}

@@ -1,0 +1,1 @@
+"""Starting weights. README.md beside them says where each comes from."""

@@ -1,0 +1,124 @@
+"""Train each network on its earlier examples, and promote it only if it wins on the later ones."""
+
+from importlib.util import find_spec
+
+import numpy as np
+
+from cortexdb.errors import ModelError
+from cortexdb.learning import checkpoints, examples, hebbian
+from cortexdb.learning.checkpoints import Checkpoint
+from cortexdb.learning.definitions import NETWORKS
+from cortexdb.learning.lessons import Lessons
+from cortexdb.learning.network import Array, Arrays, Network, batched, ceiling, logit
+from cortexdb.records import NetworkStatus
+from cortexdb.store.database import Database
+
+INSTALL = "Install torch, which is cortexdb's extra `train`: pip install torch."
+_HELD_OUT = 1 / 3
+# A win counts from this many standard errors. Chance gives that about once in forty trials.
+_SURE = 2.0
+# Upkeep tries a network again after this many new examples, so that chance gets few trials.
+_WORTH_A_TRIAL = 25
+_REPLAYED = 100
+
+
+def can_train() -> bool:
+    try:
+        return find_spec("torch") is not None
+    except (ImportError, ValueError):  # An import hook, or None in sys.modules, keeps it out.
+        return False
+
+
+def statuses(db: Database) -> list[NetworkStatus]:
+    return [NetworkStatus(*row[:-1]) for row in db.run("SELECT * FROM networks")]
+
+
+def ready(db: Database, least_new: int = 1) -> list[NetworkStatus]:
+    """The networks that have enough examples for a share, and new ones since their last trial."""
+    return [each for each in statuses(db) if ceiling(each.examples) and each.waiting >= least_new]
+
+
+def train(db: Database, *, is_upkeep: bool = False) -> list[str]:
+    """Returns the names of those promoted. Upkeep does without torch in silence."""
+    db.require_writable()
+    if not is_upkeep and not can_train():
+        raise ModelError(f"Training needs torch. {INSTALL}")
+    replayed = _REPLAYED
+    while replayed == _REPLAYED:
+        with db.writing():
+            examples.mature(db)
+            replayed = hebbian.replay_uses(db, _REPLAYED)
+    due = {each.name for each in ready(db, _WORTH_A_TRIAL if is_upkeep else 1) if can_train()}
+    promoted = [name for name, network in NETWORKS.items() if name in due and _trial(db, network)]
+    with db.writing():
+        hebbian.reweigh(db)
+    return promoted
+
+
+def roll_back(db: Database, name: object, version: object) -> NetworkStatus:
+    with db.writing():
+        checkpoints.roll_back(db, name, version)
+        hebbian.reweigh(db)
+    return next(each for each in statuses(db) if each.name == name)
+
+
+def _trial(db: Database, network: Network) -> bool:
+    from cortexdb.learning.fitting import fit
+
+    db.stop_if_asked()
+    with db.reading():
+        lessons, labels = Lessons(db), examples.label_count(db)
+        found, champion = lessons.of(network), lessons.in_use.of(network)
+    if not ceiling(len(found)):  # A purge has come between.
+        return False
+    split = round(len(found) * (1 - _HELD_OUT))
+    earlier, later = batched(found[:split]), batched(found[split:])
+    challenger = Checkpoint(fit(network, earlier), ceiling(len(found)))
+    new, old, rule = (_scores(network, each, later) for each in (challenger, champion, None))
+    is_promoted = (
+        _beats(new, old) and _beats(new, rule) and _reads(network, challenger, earlier, later)
+    )
+    with db.writing():
+        if db.stored().get("model", {}).get("name") != lessons.in_use.model:
+            return False
+        if is_promoted:
+            checkpoints.add(db, network, challenger, lessons.in_use.model)
+        elif champion and old.mean() < rule.mean():  # The user's needs have changed.
+            checkpoints.use(db, network.name, 0)
+        stays = champion and not is_promoted and old.mean() >= rule.mean()
+        db.run(
+            "UPDATE network SET tried_on = ?, tried_at = ?, score = ?, rule_score = ? "
+            "WHERE name = ?",
+            (
+                labels,
+                db.now(),
+                float((old if stays else new).mean()),
+                float(rule.mean()),
+                network.name,
+            ),
+        )
+    return is_promoted
+
+
+def _scores(network: Network, checkpoint: Checkpoint | None, batch: Arrays) -> Array:
+    outputs = batch["base"]
+    if checkpoint:
+        outputs = outputs + checkpoint.share * network.correction(np, checkpoint.weights, batch)
+    return network.scores(outputs, batch["label"])
+
+
+def _reads(network: Network, challenger: Checkpoint, earlier: Arrays, later: Arrays) -> bool:
+    """Whether it beats the best constant. Even shuffled labels teach how common a yes is."""
+    if network.task == "ranking":
+        return True
+    weights = network.weights_of(earlier["label"])
+    mean = (weights * np.nan_to_num(earlier["label"])).sum((0, 1)) / (weights.sum((0, 1)) + 1e-9)
+    constant = 0 * later["base"] + (logit(mean) if network.task == "chance" else mean)
+    whole = _scores(network, Checkpoint(challenger.weights, 1), later)
+    return _beats(whole, network.scores(constant, later["label"]))
+
+
+def _beats(ours: Array, theirs: Array) -> bool:
+    """A paired test, over the examples."""
+    gains = ours - theirs
+    return bool(gains.mean() > 1e-4 + _SURE * gains.std(ddof=1) / np.sqrt(len(gains)))

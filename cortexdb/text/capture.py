@@ -1,0 +1,31 @@
+"""What must never be captured from a conversation: injected context, and obvious secrets."""
+
+import re
+
+_TAGS = (
+    "recalled-memories|system-reminder|command-name|command-message|command-args|local-command-\\w+"
+)
+_INJECTED = re.compile(
+    rf"<({_TAGS})>.*?(?:</\1>|\Z)"
+    # A line of `context`, of `brief`, or of an MCP reply.
+    r"|^(?:- |#\d+ )\[\d{4}-\d\d-\d\d[^\]\n]*\] [^\n]*",
+    re.DOTALL | re.MULTILINE,
+)
+_SECRET = re.compile(
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY"
+    r"|\b(?:sk|rk|pk)[-_][\w-]{20}|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza)[\w-]{16}"
+    r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}|\beyJ[\w-]{10,2000}\.[\w-]{10}"
+    r"|://[^\s/:@]{1,100}:[^\s/@]{1,200}@|(?i:\bbearer [\w.~+/-]{16})"
+    # A value of some length that is more than letters, so that "the token is expired" passes.
+    r"|(?i:(?:password|passwd|passphrase|secret|token|api[ _-]?key|access[ _-]?key)\w{0,20}[\"']?"
+    r"(?: ?[:=] ?[\"']?[^\s\"']{6}| (?:\w{1,20} ){0,4}?is [\"']?(?=\S{6})[a-z]{0,40}[\d_!@#$%^&*]))"
+)
+
+
+def without_injected(text: str) -> str:
+    """The text without what a hook, a client or cortexdb itself put into it."""
+    return _INJECTED.sub("", text).strip()
+
+
+def holds_a_secret(text: str) -> bool:
+    return _SECRET.search(text) is not None

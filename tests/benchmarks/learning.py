@@ -1,0 +1,176 @@
+"""Learning curves with simulated feedback, each network against its rule, and their cost in time.
+
+    python tests/benchmarks/learning.py DATA [SECTION ...]
+
+docs/benchmarks.md has the method.
+"""
+
+import json
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from unittest import mock
+
+import corpora
+from accuracy import chats
+from harness import command_line, filled, p50, reciprocal_rank, table
+from saved_vectors import SavedVectors
+
+from cortexdb import Cortex
+from cortexdb.retrieval import learned, search
+
+sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "learning")]
+import users  # noqa: E402
+from fakes import Clock, WordEmbedder  # noqa: E402
+
+STEPS = (0, 100, 200, 300)
+MOST_UNSEEN = 400
+
+
+def replies(data, count=800):
+    """Find the line that answers a line of chat, among the answers to 800."""
+    lines = corpora.lines(data / "utterances" / "topical-chat.txt.gz")
+    starts = random.Random(0).sample(
+        [n for n in range(0, len(lines) - 1, 2) if "?" in lines[n]], count
+    )
+    questions = [corpora.Question(lines[n].strip(), frozenset({n})) for n in starts]
+    return corpora.Corpus("Replies", [{"text": lines[n + 1]} for n in starts], starts, questions)
+
+
+def premises(data):
+    """XNLI in Spanish: find the premise of a hypothesis."""
+    pairs = [(row["premise"], row["hypothesis"]) for row in corpora.xnli(data)]
+    texts = list(dict.fromkeys(premise for premise, _ in pairs))
+    questions = [
+        corpora.Question(hypothesis, frozenset({premise})) for premise, hypothesis in pairs
+    ]
+    return corpora.Corpus("XNLI", [{"text": text} for text in texts], texts, questions)
+
+
+def workings(data):
+    """GSM8K: find the last step of a problem's solution from its closing question."""
+    cases = [json.loads(line) for line in corpora.lines(data / "reasoning" / "gsm8k-test.jsonl")]
+    steps = [corpora.gsm8k_steps(case)[-1] for case in cases]
+    asked = [case["question"].rpartition(". ")[2] for case in cases]
+    questions = [corpora.Question(text, frozenset({n})) for n, text in enumerate(asked)]
+    return corpora.Corpus("GSM8K", [{"text": s} for s in steps], list(range(len(steps))), questions)
+
+
+def all_chats(data):
+    """LoCoMo's conversations in one store. The defaults were fitted on these."""
+    found = list(chats(data))
+    return corpora.Corpus(
+        "LoCoMo",
+        [i | {"conversation": c.name + i["conversation"]} for c in found for i in c.items],
+        [(c.name, label) for c in found for label in c.labels],
+        [
+            corpora.Question(q.text, frozenset((c.name, label) for label in q.gold))
+            for c in found
+            for q in c.questions
+        ],
+    )
+
+
+def curves(data, model):
+    """The user names the answer if it is in the top ten, or with `mistaken` a hit at random."""
+    rows, scores = [], []
+    for corpus in (replies(data), workings(data), premises(data), all_chats(data)):
+        questions = random.Random(0).sample(corpus.questions, len(corpus.questions))
+        held = min(MOST_UNSEEN, len(questions) * 2 // 5)
+        for mistaken in (0, 0.2):
+            rng, asked, curve, given = random.Random(1), iter(questions[held:]), [], 0
+            with filled(corpus, model) as store:
+                for step in STEPS:
+                    while given < step and (question := next(asked, None)):
+                        hits = store.cortex.recall(question.text, limit=10, strengthen=False)
+                        if used := [hit for hit in hits if store.labels[hit.id] in question.gold]:
+                            is_mistaken = rng.random() < mistaken
+                            store.cortex.feedback(
+                                hits.recall_id, used=rng.choice(hits) if is_mistaken else used
+                            )
+                            given += 1
+                    found = store.cortex.train()
+                    curve.append(
+                        [reciprocal_rank(store.ranking(q), q.gold) for q in questions[:held]]
+                    )
+            promoted = ", ".join(each.name for each in found if each.share)
+            rows.append((corpus.name, f"{mistaken:.0%}", given, *curve, promoted))
+            table(("",), rows[-1:])
+            scores += [
+                (corpus.name, *vars(each).values()) for each in found if each.score and not mistaken
+            ]
+    table(("Corpus", "Wrong labels", "Feedbacks", *map(str, STEPS), "Promoted"), rows)
+    table(("Corpus", *vars(found[0])), scores)
+
+
+def habits(*_):
+    """Each network with the simulated user of its test, who has a habit that it can learn."""
+    rows = []
+    for name in (each.name for each in _with_cortex(lambda cortex, _: cortex.networks())):
+
+        def teach(cortex, clock, name=name):
+            getattr(users, name)(cortex, clock, None)
+            return next(each for each in cortex.train() if each.name == name)
+
+        found = _with_cortex(teach)
+        rows.append((name, found.size, found.examples, found.score, found.rule_score))
+    table(("Network", "Parameters", "Examples", "Score", "Rule"), rows)
+
+
+def _with_cortex(function):
+    with tempfile.TemporaryDirectory() as folder:
+        clock = Clock()
+        with Cortex(Path(folder, "memory.db"), model=WordEmbedder(), clock=clock) as cortex:
+            return function(cortex, clock)
+
+
+def cost(data, model):
+    """The time that a recall spends in the networks, with every one of them forced into use."""
+    corpus, spent = all_chats(data), Counter()
+
+    def timed(owner, name):
+        function = getattr(owner, name)
+
+        def call(*given):
+            start = time.perf_counter()
+            result = function(*given)
+            spent["networks"] += time.perf_counter() - start
+            return result
+
+        return mock.patch.object(owner, name, call)
+
+    def measure(name):
+        inside, whole = [], []
+        for question in corpus.questions[-150:]:
+            spent.clear()
+            start = time.perf_counter()
+            with (
+                timed(search, "tune"),
+                timed(learned.Tuning, "attention"),
+                timed(learned.Tuning, "calibrated"),
+            ):
+                real.recall(question.text, strengthen=False)
+            whole.append(1000 * (time.perf_counter() - start))
+            inside.append(1000 * spent["networks"])
+        return name, p50(inside), p50(whole)
+
+    with filled(corpus, model) as store, Cortex(store.cortex.path) as real:
+        rows = [measure("as shipped")]
+        for question in corpus.questions[:400]:
+            hits = store.cortex.recall(question.text, strengthen=False)
+            store.cortex.feedback(hits.recall_id, used=hits[:1])
+        with mock.patch("cortexdb.learning.training._beats", return_value=True):
+            store.cortex.train()
+        rows.append(measure("all in use"))
+    table(("Networks", "In them, p50 ms", "The whole recall"), rows)
+
+
+SECTIONS = {f.__name__: f for f in (curves, habits, cost)}
+
+if __name__ == "__main__":
+    data, sections = command_line(__doc__, SECTIONS)
+    for section in sections:
+        section(data, SavedVectors())
