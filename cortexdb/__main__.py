@@ -1,5 +1,18 @@
-"""`python -m cortexdb`."""
+"""The `cortexdb` command, and `python -m cortexdb`."""
 
-from cortexdb.interfaces.cli import main
+import sys
 
-main(prog_name="cortexdb")
+from cortexdb.interfaces import hook
+
+
+def main() -> None:
+    if hook.is_called(sys.argv[1:]):
+        hook.run(sys.argv[1:])
+    else:
+        from cortexdb.interfaces import cli
+
+        cli.main(prog_name="cortexdb")
+
+
+if __name__ == "__main__":
+    main()

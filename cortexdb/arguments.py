@@ -23,6 +23,7 @@ KINDS = (
 SKILL_KINDS = ("run", "skill")
 # What a chat message can call for.
 ACTIONS = ("store", "look_up", "neither")
+TOOLSETS = ("memory", "admin", "post-cortex")
 ROLES = ("primary", "related", "dependency", "shared")
 RESOLUTIONS = ("newer", "older", "both")
 MEMORY_TYPES = ("episodic", "semantic", "procedural")
@@ -136,6 +137,12 @@ def phrases(name: str, value: object, most: int = 100) -> list[str]:
     if len(listed) > most:
         raise InputError(f"There are over {most} {name}. Give fewer.")
     return listed
+
+
+def toolsets(value: object) -> list[str]:
+    """Names of toolsets, in a list or with commas between them."""
+    names = tags(value.replace(" ", "").split(",") if isinstance(value, str) else value)
+    return [choice("A toolset", name, TOOLSETS) for name in names]
 
 
 def json_object(name: str, value: object) -> str:

@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -58,6 +59,7 @@ from cortexdb.writing.intentions import intention, teach
 from cortexdb.writing.remember import remember_all
 
 PathArgument = str | os.PathLike[str]
+Spaces = str | Sequence[str] | None
 
 _LONGEST_LOOK_UP = arguments.MAX_QUERY_BYTES // 4  # Characters, of up to four bytes.
 
@@ -169,7 +171,7 @@ class Cortex:
         query: str,
         *,
         limit: int = 5,
-        namespace: str | None = None,
+        namespace: Spaces = None,
         workspace: str | None = None,
         conversation: str | None = None,
         kind: str | None = None,
@@ -189,7 +191,7 @@ class Cortex:
         """The memories that best answer `query`, best first.
 
         The filters are `conversation`, `kind`, `memory_type`, `tags` (all of them), `metadata`
-        (equal values), `since` and `until` (inclusive). `namespace="*"` searches every namespace.
+        (equal values), `since` and `until` (inclusive). `namespace` can be a list, or "*" for all.
         `recency_bias` multiplies each match by e^(-bias × days / 365). `rerank` blends in a
         cross-encoder, which is slower. `strengthen=False` logs no access. `as_of` answers as of a
         past time. `graph` adds each hit's entities, and the paths that link them to the query.
@@ -225,7 +227,7 @@ class Cortex:
         query: str,
         *,
         limit: int = 5,
-        namespace: str | None = None,
+        namespace: Spaces = None,
         prefer: Mapping[str, Any] | None = None,
         context: str | None = None,
         recency_bias: float = 0,
@@ -277,7 +279,7 @@ class Cortex:
             result = replace(
                 result, memory=self.remember(decided.text, namespace=namespace, **options)
             )
-        elif decided.action == "look_up":
+        elif decided.action == "look_up" and budget != 0:
             hits = self.recall(decided.text[:_LONGEST_LOOK_UP], limit=10, namespace=namespace)
             result = replace(result, context=hits.as_context(budget), recall_id=hits.recall_id)
         teach(self._db, decided, [result.memory.id] if result.memory else [])
@@ -322,12 +324,20 @@ class Cortex:
         self._log.flush()
         return reading.inspect(self._db, id, self._space(namespace))
 
+    def curve(
+        self, id: int, *, days: float = 90, namespace: str | None = None
+    ) -> list[tuple[datetime, float]]:
+        """A memory's activation from its start until `days` from now, if it goes unused."""
+        seen = self.inspect(id, namespace=namespace)
+        with closing(self._connect()) as connection:
+            return reading.curve(connection, seen, self._db.now(), days)
+
     def memories(
         self,
         *,
         limit: int = 50,
         offset: int = 0,
-        namespace: str | None = None,
+        namespace: Spaces = None,
         forgotten: bool = False,
         **where: Unpack[FilterArguments],
     ) -> list[Memory]:
@@ -336,7 +346,7 @@ class Cortex:
         The newest comes first; but with `conversation`, the page is in the order it was said.
         `forgotten=True` lists the forgotten ones instead.
         """
-        wanted = filters(self._db, self._space(namespace), where)
+        wanted = filters(self._db, self._spaces(namespace), where)
         return reading.page(self._db, wanted, limit, offset, forgotten)
 
     def revise(
@@ -386,11 +396,11 @@ class Cortex:
         include: Iterable[str] | None = None,
         *,
         limit: int = 10,
-        namespace: str | None = None,
+        namespace: Spaces = None,
         workspace: str | None = None,
     ) -> Summary:
         """The latest `decisions`, open `questions` and `insights`, and the key `entities`."""
-        wanted = filters(self._db, self._space(namespace), {"workspace": workspace})
+        wanted = filters(self._db, self._spaces(namespace), {"workspace": workspace})
         return summarise(self._db, wanted, include, limit)
 
     def brief(
@@ -454,7 +464,7 @@ class Cortex:
     def settings(self) -> Settings:
         return self._db.settings()
 
-    def configure(self, **settings: Any) -> Settings:
+    def configure(self, /, **settings: Any) -> Settings:
         """Change settings in the file. None puts one back to its default."""
         self._db.change_settings(checked_settings(settings))
         return self.settings
@@ -514,15 +524,28 @@ class Cortex:
     def _space(self, namespace: str | None) -> str:
         return self.namespace if namespace is None else resolve_namespace(namespace)
 
+    def _spaces(self, namespace: Spaces) -> str | list[str]:
+        if isinstance(namespace, list | tuple) and namespace:
+            return list(dict.fromkeys(map(self._space, namespace)))
+        return self._space(namespace)  # type: ignore[arg-type]
+
+    def _reader(self) -> "Cortex":
+        """A read-only twin, which shares the loaded model."""
+        twin = Cortex(self.path, namespace=self.namespace, clock=self._db.clock, readonly=True)
+        twin._models = self._models
+        return twin
+
+    def _load_model(self) -> str:
+        """Have the embedder ready for the first call, and return its name."""
+        return self._models.encoder(card_of(self._db)).card.name
+
     def _store(self, drafts: list[Draft]) -> list[Remembered]:
         self._upkeep.notice_use()
         return remember_all(self._db, self._models, drafts)
 
-    def _search(
-        self, query: str, namespace: str | None, where: FilterArguments, **cues: Any
-    ) -> Search:
+    def _search(self, query: str, namespace: Spaces, where: FilterArguments, **cues: Any) -> Search:
         self._upkeep.notice_use()
-        wanted = filters(self._db, self._space(namespace), where)
+        wanted = filters(self._db, self._spaces(namespace), where)
         vectors.fill_some(self._db, self._models)
         return prepare(self._db, self._models, query, wanted, **cues)
 

@@ -76,6 +76,7 @@ class Concept(Entity):
     aliases: tuple[str, ...]
     mentions: int
     importance: float
+    activation: float = 1.0  # What spreads from it.
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ class Activated(Entity):
 
     activation: float
     depth: int
+    path_weight: float = field(default=1.0, compare=False)  # The product, on the strongest path.
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,7 @@ class Inspection(Remembered):
     terms: Mapping[str, float] = field(hash=False)
     current_confidence: float | None
     salience: float | None
+    decay_rate: float | None
     accesses: tuple[Access, ...]
     chunks: int
     history: tuple[Memory, ...]

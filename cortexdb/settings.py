@@ -77,10 +77,13 @@ def resolve_path(path: object) -> Path:
     return Path(os.path.expanduser(arguments.text("path", os.fspath(path)))).absolute()  # noqa: PTH111
 
 
+def given_namespace(name: object) -> object:
+    return (os.environ.get("CORTEXDB_NAMESPACE") or "default") if name is None else name
+
+
 def resolve_namespace(name: object) -> str:
     """`name`, else `CORTEXDB_NAMESPACE`, else `default`. `auto` is the current git project."""
-    if name is None:
-        name = os.environ.get("CORTEXDB_NAMESPACE") or "default"
+    name = given_namespace(name)
     return _project_namespace() if name == "auto" else arguments.label("namespace", name)
 
 

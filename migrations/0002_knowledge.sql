@@ -21,6 +21,7 @@ CREATE TABLE entity (
     namespace_id INTEGER NOT NULL REFERENCES namespace ON DELETE CASCADE,
     name         TEXT NOT NULL,
     type         TEXT NOT NULL,
+    activation   REAL NOT NULL DEFAULT 1,    -- what spreads from it
     declared     INTEGER NOT NULL DEFAULT 0  -- added by hand, so it needs no memory to mention it
 ) STRICT;
 
@@ -92,9 +93,10 @@ SELECT claim.id, memory_id, namespace, subject, predicate, object, polarity, qua
 FROM claim_record AS claim JOIN memories ON memories.id = memory_id;
 
 CREATE VIEW entities AS
-SELECT id, namespace, name, type, aliases, mentions, ln(1 + mentions) + ln(1 + weight) AS importance
+SELECT id, namespace, name, type, aliases, mentions, ln(1 + mentions) + ln(1 + weight) AS importance,
+       activation
 FROM (
-    SELECT entity.id, namespace.name AS namespace, entity.name, type,
+    SELECT entity.id, namespace.name AS namespace, entity.name, type, activation,
            (SELECT json_group_array(key) FROM alias WHERE entity_id = entity.id) AS aliases,
            (SELECT count(*) FROM mention JOIN node ON node.id = node_id
             WHERE entity_id = entity.id AND forgotten_at IS NULL AND valid_until IS NULL) AS mentions,

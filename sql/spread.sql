@@ -1,11 +1,12 @@
 -- Spreading activation. Each step follows an entity's strongest edges, which two indexes give in
 -- order, so a hub costs no more than any other entity.
 -- In: :seeds (a JSON array of entity ids), :depth, :fan_out, :limit.
--- Out: each entity reached, with the sum of what reaches it and its fewest steps from a seed.
-WITH RECURSIVE walk (entity_id, depth, activation, trail) AS (
-    SELECT value, 0, 1.0, ',' || value || ',' FROM json_each(:seeds)
+-- Out: each entity reached, with the sum of what reaches it, its fewest steps from a seed, and
+-- the greatest product of weights on the way.
+WITH RECURSIVE walk (entity_id, depth, activation, path_weight, trail) AS (
+    SELECT value, 0, activation, 1.0, ',' || value || ',' FROM json_each(:seeds) JOIN entity ON entity.id = value
     UNION ALL
-    SELECT source_id + target_id - entity_id, depth + 1, activation * weight / 2,
+    SELECT source_id + target_id - entity_id, depth + 1, activation * weight / 2, path_weight * weight,
            trail || (source_id + target_id - entity_id) || ','
     FROM walk CROSS JOIN edge
     WHERE depth < :depth AND NOT instr(trail, ',' || (source_id + target_id - entity_id) || ',')
@@ -20,6 +21,7 @@ WITH RECURSIVE walk (entity_id, depth, activation, trail) AS (
       )
     ORDER BY 3 DESC LIMIT 10000  -- The strongest paths first, and only so many.
 )
-SELECT name, type, sum(activation) AS activation, min(depth) FROM walk JOIN entity ON id = entity_id
+SELECT name, type, sum(walk.activation) AS reached, min(depth), max(path_weight)
+FROM walk JOIN entity ON id = entity_id
 WHERE entity_id NOT IN (SELECT value FROM json_each(:seeds))
-GROUP BY entity_id ORDER BY activation DESC, entity_id LIMIT :limit
+GROUP BY entity_id ORDER BY reached DESC, entity_id LIMIT :limit

@@ -5,9 +5,10 @@ import subprocess
 import sys
 import threading
 import warnings
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
+import httpx
 import pytest
 from click.testing import CliRunner
 from fakes import Clock, StandIn, WordEmbedder
@@ -15,6 +16,14 @@ from hypothesis import HealthCheck, settings
 
 from cortexdb import Cortex, CortexWarning
 from cortexdb.interfaces.cli import main
+
+_COMMAND = "from cortexdb.__main__ import main; main()"
+_ON_THE_FAKE_MODEL = """
+from fakes import WordEmbedder
+from cortexdb.encoders.models import Models
+initialise = Models.__init__
+Models.__init__ = lambda self, _: initialise(self, WordEmbedder())
+"""
 
 settings.register_profile(
     "seeded",
@@ -29,8 +38,21 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def away_from_the_users_own_file(tmp_path, monkeypatch):
     monkeypatch.setenv("CORTEXDB_PATH", str(tmp_path / "memory.db"))
-    monkeypatch.delenv("CORTEXDB_NAMESPACE", raising=False)
-    monkeypatch.delenv("CORTEXDB_MODEL", raising=False)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    for name in ("NAMESPACE", "MODEL", "HOST", "PORT", "TOKEN", "TOKENS"):
+        monkeypatch.delenv(f"CORTEXDB_{name}", raising=False)
+
+
+@pytest.fixture
+def need():
+    """Skip a test that lacks what it needs. CI has everything, so there it fails."""
+
+    def check(found, what):
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This needs {what}.")
+        return found
+
+    return check
 
 
 @pytest.fixture
@@ -110,6 +132,27 @@ def python():
         return subprocess.Popen(command, env=environment, text=True, **pipes)
 
     return start
+
+
+@pytest.fixture
+def daemon(python, path):
+    """Run `cortexdb serve` with these words on a free port, and give a client for it."""
+    with ExitStack() as stack:
+
+        def start(*words, real=False, db=path):
+            script = _COMMAND if real else f"{_ON_THE_FAKE_MODEL}\n{_COMMAND}"
+            process = stack.enter_context(python(script, "--db", db, "serve", "--port", 0, *words))
+            stack.callback(process.terminate)
+            line = process.stderr.readline()
+            assert line.startswith("Serving"), line + process.stderr.read()
+            threading.Thread(
+                target=shutil.copyfileobj, args=(process.stderr, sys.stderr), daemon=True
+            ).start()
+            client = httpx.Client(base_url=line.split()[-1], timeout=60, trust_env=False)
+            client.process = process
+            return stack.enter_context(client)
+
+        yield start
 
 
 @pytest.fixture

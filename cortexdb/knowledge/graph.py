@@ -13,7 +13,7 @@ from cortexdb.settings import single_namespace
 from cortexdb.store.database import Database, statement
 from cortexdb.store.namespaces import namespace_id
 
-_CONCEPTS = "SELECT name, type, aliases, mentions, importance FROM entities"
+_CONCEPTS = "SELECT name, type, aliases, mentions, importance, activation FROM entities"
 _DEEPEST = 8
 
 
@@ -24,11 +24,21 @@ class Graph:
         self._db = db
         self._namespace = namespace
 
-    def add(self, name: str, *, type: str = CONCEPT, namespace: str | None = None) -> Concept:
-        """Add a concept, or give an existing one a type."""
+    def add(
+        self,
+        name: str,
+        *,
+        type: str = CONCEPT,
+        activation: float | None = None,
+        namespace: str | None = None,
+    ) -> Concept:
+        """Add a concept, or give an existing one a type, or the activation that spreads from it."""
+        level = None if activation is None else arguments.number("activation", activation, 0, 1)
         kind = arguments.label("type", type)
         with self._db.writing():
             id = self._declare(name, namespace)
+            if level is not None:
+                self._db.run("UPDATE entity SET activation = ? WHERE id = ?", (level, id))
             if kind != CONCEPT:
                 self._db.run("UPDATE entity SET type = ? WHERE id = ?", (kind, id))
             return self._concept(id)

@@ -82,7 +82,7 @@ class Filters:
         return sql, values | {"valid_at": values.get("as_of", _END_OF_TIME)}
 
 
-def filters(db: Database, namespace: str, where: Mapping[str, Any]) -> Filters:
+def filters(db: Database, namespace: str | list[str], where: Mapping[str, Any]) -> Filters:
     """Check the caller's filters. None, and an empty list or mapping, mean no filter."""
     values = {}
     for name, value in where.items():
@@ -97,6 +97,7 @@ def filters(db: Database, namespace: str, where: Mapping[str, Any]) -> Filters:
     if "workspace" in values:
         roles = members(db, values.pop("workspace"))
         return Filters(list(roles), values, tuple(n for n in roles if roles[n] == "primary"))
-    if namespace == EVERY_NAMESPACE:
+    names = [namespace] if isinstance(namespace, str) else namespace
+    if EVERY_NAMESPACE in names:
         return Filters([name for (name,) in db.run("SELECT name FROM namespace")], values)
-    return Filters([namespace], values)
+    return Filters(names, values, tuple(names[:1] if names[1:] else ()))

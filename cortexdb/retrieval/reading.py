@@ -1,5 +1,8 @@
 """Read memories without a search: by id, in detail, or a page at a time."""
 
+import json
+from datetime import datetime
+
 from cortexdb import arguments, records
 from cortexdb.errors import NotFoundError
 from cortexdb.knowledge.conflicts import with_knowledge
@@ -7,7 +10,11 @@ from cortexdb.retrieval.filters import Filters
 from cortexdb.store import memories
 from cortexdb.store.activation import TERMS
 from cortexdb.store.database import Database
-from cortexdb.store.models import Access
+from cortexdb.store.models import Access, to_datetime
+from cortexdb.store.sandbox import SandboxConnection
+
+_STEPS = 120
+_JUMPS = 16
 
 
 def get(db: Database, id: object, namespace: str) -> records.Memory:
@@ -35,10 +42,26 @@ def inspect(db: Database, id: object, namespace: str) -> records.Inspection:
         terms={name: float(level[name]) for name in TERMS if level},
         current_confidence=level.get("current_confidence"),
         salience=level.get("salience"),
+        decay_rate=level.get("decay_rate"),
         accesses=tuple(records.Access(use.at, use.kind, use.weight) for use in log),
         chunks=chunks,
         history=tuple(versions),
     )
+
+
+def curve(
+    connection: SandboxConnection, seen: records.Inspection, now: float, days: object
+) -> list[tuple[datetime, float]]:
+    """Even steps, and the moments around each of the latest accesses, where it jumps."""
+    start = seen.created_at.timestamp()
+    end = max(start, now) + arguments.number("days", days, 0, 36500) * 86400
+    times = {start + (end - start) * step / _STEPS for step in range(_STEPS + 1)} | {now}
+    times |= {use.at.timestamp() + gap for use in seen.accesses[-_JUMPS:] for gap in (-2, 1)}
+    rows = connection.query(
+        "SELECT value, activation_at(?, value) FROM json_each(?)",
+        (seen.id, json.dumps(sorted(times))),
+    )
+    return [(to_datetime(at), level) for at, level in rows if level is not None]
 
 
 def history(db: Database, id: object, namespace: str) -> list[records.Memory]:

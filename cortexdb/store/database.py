@@ -81,13 +81,17 @@ class Database(APSWDatabase):  # type: ignore[misc]
             self.overrides.clear()
 
     def change_settings(self, checked: Mapping[str, Any]) -> None:
-        self._wait = checked.get("lock_timeout", self.settings().lock_timeout)
-        self._mine().set_busy_timeout(int(self._wait * 1000))
+        self.wait_at_most(checked.get("lock_timeout", self.settings().lock_timeout))
         stored = self.stored()
         if changed := {name: value for name, value in checked.items() if stored.get(name) != value}:
             with self.writing():
                 for name, value in changed.items():
                     self.store(name, value)
+
+    def wait_at_most(self, seconds: float) -> None:
+        """For another writer, whatever the file's setting is."""
+        self._wait = seconds
+        self._mine().set_busy_timeout(int(seconds * 1000))
 
     def shut(self) -> None:
         """Close every thread's connection, for good."""

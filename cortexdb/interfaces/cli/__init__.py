@@ -1,25 +1,11 @@
 """The `cortexdb` command. Each verb mirrors the `Cortex` method of the same name."""
 
-from cortexdb.interfaces.cli import (
-    areas,
-    change,
-    demo,
-    learning,
-    lifecycle,
-    memories,
-    searching,
-    upkeep,
-)
+from importlib import import_module
+from pkgutil import iter_modules
+
 from cortexdb.interfaces.cli.app import main
 
-__all__ = [
-    "areas",
-    "change",
-    "demo",
-    "learning",
-    "lifecycle",
-    "main",
-    "memories",
-    "searching",
-    "upkeep",
-]
+__all__ = ["main"]
+
+for _module in iter_modules(__path__):  # Each adds its verbs to `main`.
+    import_module(f"{__name__}.{_module.name}")

@@ -12,12 +12,17 @@ import click
 
 from cortexdb import __version__, arguments
 from cortexdb.errors import CortexError, CortexWarning
-from cortexdb.interfaces.plain import to_json
+from cortexdb.integrations.plain import to_json
 
 if TYPE_CHECKING:
     from cortexdb.cortex import Cortex
 
 Command = Callable[..., Any]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+tools_option = click.option(
+    "--tools", default="memory", help=f"Any of {', '.join(arguments.TOOLSETS)}, with commas."
+)
 
 
 class _Group(click.Group):

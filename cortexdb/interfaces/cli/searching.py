@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cortexdb.errors import CortexError
+from cortexdb.integrations.plain import to_json
 from cortexdb.interfaces.cli import display
 from cortexdb.interfaces.cli.app import (
     Command,
@@ -20,7 +21,6 @@ from cortexdb.interfaces.cli.app import (
     note,
     verb,
 )
-from cortexdb.interfaces.plain import to_json
 
 if TYPE_CHECKING:
     from cortexdb.cortex import Cortex

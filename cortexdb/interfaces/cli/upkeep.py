@@ -1,4 +1,4 @@
-"""Verbs for the file as a whole, and the MCP server."""
+"""Verbs for the file as a whole."""
 
 from __future__ import annotations
 
@@ -7,15 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cortexdb.integrations.plain import to_json
 from cortexdb.interfaces.cli import display
-from cortexdb.interfaces.cli.app import main, open_cortex, verb
-from cortexdb.interfaces.plain import to_json
+from cortexdb.interfaces.cli.app import json_option, main, open_cortex, verb
 from cortexdb.records import Stats
 
 if TYPE_CHECKING:
     from cortexdb.cortex import Cortex
-
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @verb(display.record)
@@ -25,7 +23,7 @@ def stats(cortex: Cortex) -> Stats:
 
 
 @main.command()
-@_json
+@json_option
 def check(as_json: bool) -> None:
     """Test the file and its indexes. Exits with 1 on a problem."""
     result = open_cortex().check()
@@ -42,7 +40,7 @@ def backup(cortex: Cortex, path: str) -> dict[str, Path]:
 
 @main.command()
 @click.option("--model", help="'multilingual', a hub name, a path, or http://host/v1#name.")
-@_json
+@json_option
 def reindex(model: str | None, as_json: bool) -> None:
     """Change the file's model, or fill in missing vectors. Run it again to resume."""
     from rich.console import Console
@@ -58,12 +56,3 @@ def reindex(model: str | None, as_json: bool) -> None:
     name = cortex.stats().model
     plain = f"Embedded {done:,} chunks with {name}."
     click.echo(to_json({"embedded": done, "model": name}) if as_json else plain)
-
-
-@main.command()
-@click.option("--namespace", "-n", help="The namespace that the tools use.")
-def mcp(namespace: str | None) -> None:
-    """Serve the memory to an MCP client, over stdio."""
-    from cortexdb.interfaces.mcp import serve
-
-    serve(open_cortex(namespace, upkeep=True))

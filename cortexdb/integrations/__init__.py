@@ -1,0 +1,1 @@
+"""What connects cortexdb to agents and their frameworks."""

@@ -1,0 +1,103 @@
+"""Verbs that set an editor up, and check it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from cortexdb import arguments
+from cortexdb.errors import ModelError
+from cortexdb.integrations.plain import to_json
+from cortexdb.interfaces import hook as hooks
+from cortexdb.interfaces.cli import display
+from cortexdb.interfaces.cli.app import json_option, main, note, open_cortex, tools_option
+from cortexdb.settings import resolve_path
+
+if TYPE_CHECKING:
+    from cortexdb.interfaces.clients.files import ConfigFile
+
+_client = click.argument(
+    "client", type=click.Choice(["claude-code", "claude-desktop", "cursor", "vscode", "codex"])
+)
+_global = click.option(
+    "--global", "is_global", is_flag=True, help="For all projects, not this one."
+)
+_dry_run = click.option("--dry-run", is_flag=True, help="Print the files, and write nothing.")
+
+
+def _write(files: list[ConfigFile], dry_run: bool) -> None:
+    changed = [file for file in files if file.is_changed]
+    for file in changed:
+        if dry_run:
+            click.echo(f"Would write {file.path}:\n{file.text}")
+        else:
+            backup = file.save()
+            click.echo(
+                f"Wrote {file.path}" + (f", with a backup in {backup.name}" if backup else "")
+            )
+    if not changed:
+        click.echo("Nothing to change.")
+
+
+@main.command()
+@_client
+@tools_option
+@click.option("--db", metavar="FILE", help="The file that the server uses.")
+@click.option("--hooks", is_flag=True, help="Claude Code: add memories to each session and prompt.")
+@click.option("--capture", is_flag=True, help="Claude Code: hooks that also store what is said.")
+@_global
+@_dry_run
+def install(client: str, tools: str, db: str | None, dry_run: bool, **options: bool) -> None:
+    """Add cortexdb to CLIENT's configuration, and fetch the model."""
+    from cortexdb.interfaces.clients import installing
+
+    shared = click.get_current_context().obj
+    path = resolve_path(db or shared["db"])
+    start = installing.command(path, shared["namespace"] or "auto")
+    files = installing.install(client, start, arguments.toolsets(tools), **options)
+    if not dry_run:
+        try:
+            open_cortex(db=path).reindex(shared["model"])
+        except ModelError as error:
+            note(f"Warning: {error}")
+    _write(files, dry_run)
+    if not dry_run:
+        note(f"Restart {client} to use it.")
+
+
+@main.command()
+@_client
+@_global
+@_dry_run
+def uninstall(client: str, is_global: bool, dry_run: bool) -> None:
+    """Take cortexdb out of CLIENT's configuration. The memories stay."""
+    from cortexdb.interfaces.clients import installing
+
+    _write(installing.uninstall(client, is_global=is_global), dry_run)
+
+
+@main.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the file, the model and the clients' configuration. Exits with 1 on a problem."""
+    from cortexdb.interfaces.clients.doctor import examine
+
+    shared = click.get_current_context().obj
+    found = examine(resolve_path(shared["db"]), shared["model"])
+    if as_json:
+        click.echo(to_json(found, indent=2))
+    else:
+        rows = [(each.what, "ok" if each.ok else "PROBLEM", each.detail) for each in found]
+        display.table(("check", "result", "detail"), rows)
+    raise click.exceptions.Exit(int(not all(each.ok for each in found)))
+
+
+@main.command()
+@click.option("--capture", is_flag=True, help="Also store what is worth keeping of each turn.")
+def hook(capture: bool) -> None:
+    """Answer one Claude Code event from standard input. It always exits with 0."""
+    given = [
+        f"--{name}={value}" for name, value in click.get_current_context().obj.items() if value
+    ]
+    hooks.run([*given, "hook", *["--capture"] * capture])

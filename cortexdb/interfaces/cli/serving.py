@@ -1,0 +1,151 @@
+"""Verbs that serve the memory: over stdio, and as a daemon."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cortexdb import arguments
+from cortexdb.integrations.plain import to_json
+from cortexdb.interfaces.cli.app import Command, json_option, main, note, open_cortex, tools_option
+from cortexdb.interfaces.daemon import control
+from cortexdb.settings import given_namespace, resolve_path
+
+if TYPE_CHECKING:
+    from cortexdb.integrations.session import Session
+
+
+def _session_options(command: Command) -> Command:
+    for option in (
+        click.option(
+            "--personal", is_flag=True, help="Also read `default`. The namespace auto does."
+        ),
+        click.option("--namespace", "-n", help="The namespace that callers get."),
+        tools_option,
+    ):
+        command = option(command)
+    return command
+
+
+def _daemon_options(command: Command) -> Command:
+    for option in (
+        _session_options,
+        click.option("--allow-host", multiple=True, metavar="NAME", help="A Host to accept too."),
+        click.option(
+            "--tokens",
+            envvar="CORTEXDB_TOKENS",
+            type=click.Path(path_type=Path, resolve_path=True),
+            help="A TOML file of tokens with limits.",
+        ),
+        click.option("--token", envvar="CORTEXDB_TOKEN", help="A bearer token that allows all."),
+        click.option(
+            "--port",
+            envvar="CORTEXDB_PORT",
+            default=control.DEFAULT_PORT,
+            type=click.IntRange(0, 65535),
+        ),
+        click.option("--host", envvar="CORTEXDB_HOST", default=control.DEFAULT_HOST),
+    ):
+        command = option(command)
+    return command
+
+
+def _session(namespace: str | None, personal: bool) -> Session:
+    from cortexdb.integrations.session import Session
+
+    cortex = open_cortex(namespace, upkeep=True)
+    asked = given_namespace(namespace or click.get_current_context().obj["namespace"])
+    return Session(cortex, cortex.namespace, personal=personal or asked == "auto")
+
+
+def _path() -> Path:
+    return resolve_path(click.get_current_context().obj["db"])
+
+
+def _serve(on_start: Callable[[control.Daemon], object], **given: Any) -> None:
+    from cortexdb.integrations.tools import toolsets
+    from cortexdb.interfaces.daemon import app
+    from cortexdb.interfaces.daemon.tokens import read_tokens
+
+    logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
+    tools, tokens = toolsets(given["tools"]), read_tokens(given["token"], given["tokens"])
+    options = app.Options(given["host"], given["port"], tools, tokens, given["allow_host"])
+    app.serve(_session(given["namespace"], given["personal"]), options, on_start)
+
+
+@main.command()
+@_session_options
+def mcp(tools: str, namespace: str | None, personal: bool) -> None:
+    """Serve the memory to an MCP client, over stdio."""
+    from cortexdb.integrations.tools import toolsets
+    from cortexdb.interfaces.mcp import serve
+
+    serve(_session(namespace, personal), toolsets(tools))
+
+
+@main.command()
+@_daemon_options
+def serve(**given: Any) -> None:
+    """Serve MCP, REST and the dashboard over HTTP, by default on 127.0.0.1:3737."""
+    _serve(lambda daemon: note(f"Serving {_path()} at {daemon.url}"), **given)
+
+
+@main.command()
+@_daemon_options
+@click.option("--browser/--no-browser", default=True, help="Open it in the web browser.")
+def ui(browser: bool, **given: Any) -> None:
+    """Open the dashboard. If no daemon serves the file, serve it until Ctrl-C."""
+
+    def show(daemon: control.Daemon) -> None:
+        click.echo(f"The dashboard is at {daemon.url}/ui/")
+        if browser:
+            click.launch(f"{daemon.url}/ui/")
+
+    if running := control.find(_path()):
+        show(running)
+    else:
+        _serve(show, **given)
+
+
+@main.command()
+@_daemon_options
+def start(token: str | None, personal: bool, allow_host: tuple[str, ...], **given: Any) -> None:
+    """Run `serve` in the background, logging to a file."""
+    path, shared = _path(), click.get_current_context().obj | {"db": _path()}
+    arguments.toolsets(given["tools"])
+    if daemon := control.find(path):
+        click.echo(f"Already running at {daemon.url}")
+        return
+    flags = [[f"--{k}={v}" for k, v in each.items() if v is not None] for each in (shared, given)]
+    further = [f"--allow-host={name}" for name in allow_host] + ["--personal"] * personal
+    # A token goes by the environment, where other users' `ps` does not show it.
+    secret = {"CORTEXDB_TOKEN": token} if token else {}
+    daemon = control.start(path, [*flags[0], "serve", *flags[1], *further], secret)
+    click.echo(f"Running at {daemon.url}, and logging to {control.log_of(path)}")
+
+
+@main.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Say whether a daemon serves the file. Exits with 1 if none does."""
+    found, log = control.find(_path()), control.log_of(_path())
+    if as_json:
+        about = {"url": found.url, "pid": found.pid, "log": log} if found else {}
+        click.echo(to_json({"running": bool(found), **about}))
+    else:
+        click.echo(
+            f"Running at {found.url}, process {found.pid}, log {log}" if found else "Not running."
+        )
+    raise click.exceptions.Exit(int(not found))
+
+
+@main.command()
+def stop() -> None:
+    """Stop the file's daemon."""
+    if daemon := control.find(_path()):
+        control.stop(_path(), daemon)
+    click.echo("Stopped." if daemon else "Not running.")

@@ -1,0 +1,1 @@
+"""Put cortexdb into the configuration of an MCP client, and check it there."""

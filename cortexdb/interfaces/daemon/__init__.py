@@ -1,0 +1,1 @@
+"""One process that serves MCP, REST and the dashboard."""

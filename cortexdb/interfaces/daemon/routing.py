@@ -1,0 +1,70 @@
+"""What the routes share: the caller's session, a worker thread, and replies as JSON."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from cortexdb import arguments
+from cortexdb.cortex import Cortex
+from cortexdb.integrations.plain import to_json
+from cortexdb.integrations.session import Needs, Session
+from cortexdb.interfaces.mcp import in_worker
+
+NAMESPACE_HEADER = "X-Cortexdb-Namespace"
+
+
+@dataclass(frozen=True)
+class Served:
+    """The open file. A read-only token gets `reader`, so its searches leave no trace either."""
+
+    session: Session
+    reader: Cortex
+
+    def session_of(self, request: Request) -> Session:
+        grant, own = request.state.grant, self.session
+        asked = request.headers.get(NAMESPACE_HEADER) or request.query_params.get("namespace")
+        default = (
+            own.namespace
+            if replace(own, grant=grant).reaches(own.namespace)
+            else grant.namespaces[0]
+        )
+        return replace(
+            own,
+            cortex=self.reader if grant.read_only else own.cortex,
+            namespace=arguments.label("namespace", asked or default),
+            grant=grant,
+        )
+
+
+def route(
+    router: APIRouter, line: str, needs: Needs = Needs.READ, status: int = 200
+) -> Callable[[Callable[..., Any]], None]:
+    """Serve a function of a session at `line`, such as "GET /v1/stats"."""
+
+    def register(function: Callable[..., Any]) -> None:
+        async def endpoint(request: Request, **given: Any) -> Response:
+            session = request.app.state.served.session_of(request)
+            session.require(needs)
+            result = await in_worker(functools.partial(function, session, **given))
+            if isinstance(result, Response):
+                return result
+            return Response(to_json(result), status, media_type="application/json")
+
+        first, *rest = inspect.signature(function).parameters.values()
+        parameters = [first.replace(name="request", annotation=Request), *rest]
+        endpoint.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        method, path = line.split()
+        router.add_api_route(
+            path,
+            endpoint,
+            methods=[method],
+            status_code=status,
+            name=function.__name__,
+            description=inspect.getdoc(function),
+        )
+
+    return register
