@@ -67,7 +67,7 @@ class Session:
         return allowed is None or (name in allowed and name != EVERY_NAMESPACE)
 
     def workspace(self, name: str) -> str:
-        """A workspace, if the token reaches all of it. The error does not tell whether it exists."""
+        """A workspace, if the token reaches all of it. The error hides whether it exists."""
         if self.grant.namespaces is not None and not any(
             each.name == name and all(map(self.reaches, each.namespaces))
             for each in self.cortex.workspaces.list()

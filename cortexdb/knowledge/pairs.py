@@ -17,6 +17,9 @@ from cortexdb.text.languages import ENGLISH, language_of
 
 _FEATURES = INTERFERENCE.shapes["linear"][0] - WIDTH
 _RULE_LOGIT = 2.0
+# The shipped weights judge two notes that share no word only from this cosine. Below it, they took
+# one unrelated pair in forty for an update.
+_RELATED = 0.83
 _TRAITS = (
     *("adds", "moves", "ends", "tells_change", "is_event", "is_many_valued", "is_personal"),
     "names_an_attribute",
@@ -34,14 +37,17 @@ def pair_inputs(
     old, new = map(folded, vectors)
     is_chat = older["conversation"] is not None or newer["conversation"] is not None
     is_english = language_of(newer["text"]).code == ENGLISH
-    traits = [by_rules, is_chat, 10 * float(old @ new), *_wording(older["text"], newer["text"])]
+    wording = _wording(older["text"], newer["text"])
+    traits = [by_rules, is_chat, 10 * float(old @ new), *wording]
     if is_english:
         traits += _sense(*(readings(each["text"], each["speaker"]) for each in (older, newer)))
     x = np.concatenate([new - old, traits, np.zeros(_FEATURES - len(traits))], dtype=np.float32)[
         None
     ]
     is_readable = is_english and not is_chat and older["speaker"] == newer["speaker"]
-    weights = shipped(INTERFERENCE, model) if is_readable and old.any() and new.any() else None
+    is_related = by_rules or wording[2] > 0 or old @ new >= _RELATED
+    is_judged = is_readable and is_related and old.any() and new.any()
+    weights = shipped(INTERFERENCE, model) if is_judged else None
     if weights:
         return {"x": x, "base": INTERFERENCE.correction(np, weights, {"x": x})}
     return {"x": x, "base": np.array([[_RULE_LOGIT if by_rules else -_RULE_LOGIT]])}

@@ -73,10 +73,10 @@ def patterns(db: Database, most: int = -1) -> Patterns:
     sums = sums.reshape(-1, WIDTH)
     return Patterns(
         queries=np.array([each.inputs["vector"] for each in found]).reshape(-1, WIDTH),
-        means=sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9),
+        means=np.float32(sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9)),
         times=np.array([each.labelled_at for each in found]),
         members=members,
-        namespaces=np.array([row[2] for row in rows], object),
+        namespaces=np.array([row[2] for row in rows], str),
         card=card_of(db),
         ids=[row[0] for row in rows],
     )
@@ -93,7 +93,7 @@ def lifts(
         with db.reading():
             _cached[db] = labels, patterns(db, _STORED)
     stored, found = _cached[db][1], dict[int, float]()
-    allowed = np.array([name in namespaces for name in stored.namespaces], bool)
+    allowed = np.isin(stored.namespaces, namespaces)
     rows, members = stored.near(cue, db.now(), allowed)
     shares = checkpoint.share * hopfield_read(np, checkpoint.weights, rows)
     for share, used in zip(shares.tolist(), members, strict=True):

@@ -13,7 +13,7 @@ from cortexdb.learning.network import (
     standardised,
 )
 
-# The measures of sql/recall.sql whose weights are learned, in the order of its columns.
+# The measures of sql/recall.sql whose weights are learned.
 MEASURES = (
     *("turn_vector", "turn_keyword", "vector_before", "vector_after", "terms_so_far"),
     *("terms_around", "answers", "conversation_vector", "conversation_keyword", "asks", "opens"),

@@ -12,6 +12,11 @@ from cortexdb.learning.network import Array, Arrays, logit
 DEPTH = 20
 
 
+def of_hits(logged: Arrays, which: slice | list[int]) -> Arrays:
+    chosen = {name: array[which] for name, array in logged.items()}
+    return chosen | {"overlap": chosen["overlap"][:, which]}
+
+
 def weight_inputs(logged: Arrays) -> Arrays:
     return {"x": logged["measures"], "traits": logged["traits"]}
 
@@ -33,8 +38,7 @@ def composer_inputs(logged: Arrays) -> Arrays:
 def overlaps(texts: list[str]) -> Array:
     """The share of their words that each two texts have in common."""
     words = [set(text[:400].lower().split()) for text in texts]
-    table = np.zeros((len(texts), len(texts)), np.float32)
-    for row, own in enumerate(words):
-        for column, other in enumerate(words[:row]):
-            table[row, column] = len(own & other) / (len(own | other) or 1)
-    return table + table.T
+    shared = np.array([[len(own & other) for other in words] for own in words], np.float32)
+    sizes = shared.diagonal().copy()
+    np.fill_diagonal(shared, 0)
+    return shared / (sizes + sizes[:, None] - shared + 1e-9)

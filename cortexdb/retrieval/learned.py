@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from cortexdb.learning.definitions import (
 )
 from cortexdb.learning.network import Array, Arrays, sigmoid
 from cortexdb.records import Hit
+from cortexdb.retrieval.blending import blended, changed
 from cortexdb.retrieval.query import Query
 from cortexdb.store.database import Database
 from cortexdb.store.rows import Row
@@ -26,6 +27,10 @@ from cortexdb.store.rows import Row
 # What a query that is surely about time, or about feelings, adds to the weight of such memories.
 _TIMED, _FELT = 0.3, 1.0
 _ATTENDED = 10
+_COLUMNS = (
+    *(*MEASURES, "closeness", "lead", "terms_held", "store_size"),
+    *("relevance", "length", "association"),
+)
 
 
 @dataclass(frozen=True)
@@ -43,37 +48,39 @@ class Tuning:
         return _ATTENDED if self.in_use.of(RERANKER) else 0
 
     def inputs(self, hits: list[Hit], rows: Mapping[int, Row]) -> Arrays:
-        """What is logged of these hits. Its scores and relevance are those of the rules alone."""
-        top = [rows[hit.id] for hit in hits[: ranking.DEPTH]]
-        first, evidence = (top[0].keys().index(name) for name in (MEASURES[0], "closeness"))
-        measures = np.array([row[first : first + len(MEASURES)] for row in top], np.float32)
-        learned = [
-            h.signals["association"] + h.signals.get("attention", 0) for h in hits[: len(top)]
-        ]
-        scores = np.array([hit.score for hit in hits[: len(top)]]) - learned
-        return self.message | {
+        """A row for each leading hit. Its score and relevance are those of the rules alone."""
+        top = hits[: ranking.DEPTH]
+        table = np.array([rows[hit.id].pick(_COLUMNS) for hit in top], np.float32)
+        measures, rest = table[:, : len(MEASURES)], table[:, len(MEASURES) :]
+        return {
             "measures": measures,
-            "score": scores - measures @ self.shifts,
-            "evidence": np.array([row[evidence : evidence + 4] for row in top], np.float32),
-            "relevance": np.array([row["relevance"] for row in top]),
-            "length": np.array([row["length"] for row in top]),
-            "overlap": ranking.overlaps([hit.excerpt for hit in hits[: len(top)]]),
+            "evidence": rest[:, :4],
+            "relevance": rest[:, 4],
+            "length": rest[:, 5],
+            "score": [hit.score for hit in top] - rest[:, 6] - measures @ self.shifts,
+            "overlap": ranking.overlaps([hit.excerpt for hit in top]),
         }
 
-    def attention(self, hits: list[Hit], rows: Mapping[int, Row]) -> list[float]:
-        """The re-ranker's correction to each of the leading hits. Empty if it has no share."""
-        if not (hits and self.in_use.of(RERANKER)):
-            return []
-        inputs = ranking.attention_inputs(self.inputs(hits[:_ATTENDED], rows))
-        return list(self.in_use.correction(RERANKER, inputs)[:, 0].tolist())
-
-    def calibrated(self, hits: list[Hit], rows: Mapping[int, Row]) -> list[Hit]:
-        if not (hits and self.in_use.of(COMPOSER)):
-            return hits
-        inputs = ranking.composer_inputs(self.inputs(hits, rows))
-        chances = sigmoid(inputs["base"] + self.in_use.correction(COMPOSER, inputs))[:, 0].tolist()
-        leading = zip(hits, chances, strict=False)
-        return [replace(hit, relevance=chance) for hit, chance in leading] + hits[len(chances) :]
+    def review(
+        self, hits: list[Hit], rows: Mapping[int, Row], limit: int
+    ) -> tuple[list[Hit], Callable[[], Arrays]]:
+        """The first `limit` hits as the networks leave them, and what gives their logged inputs."""
+        attends, calibrates = self.in_use.of(RERANKER), self.in_use.of(COMPOSER)
+        if not (hits and (attends or calibrates)):
+            return hits[:limit], lambda: self.message | self.inputs(hits[:limit], rows)
+        inputs, places = self.inputs(hits, rows), {hit.id: place for place, hit in enumerate(hits)}
+        if attends:
+            leading = ranking.attention_inputs(ranking.of_hits(inputs, slice(_ATTENDED)))
+            values = self.in_use.correction(RERANKER, leading)[:, 0].tolist()
+            hits = blended(hits, "attention", values, limit)
+        hits = hits[:limit]
+        inputs = ranking.of_hits(inputs, [places[hit.id] for hit in hits[: ranking.DEPTH]])
+        if calibrates:
+            given = ranking.composer_inputs(inputs)
+            chances = sigmoid(given["base"] + self.in_use.correction(COMPOSER, given))[:, 0]
+            pairs = zip(hits, chances.tolist(), strict=False)
+            hits[: len(chances)] = [changed(hit, relevance=chance) for hit, chance in pairs]
+        return hits, lambda: self.message | inputs
 
 
 def tune(

@@ -1,14 +1,13 @@
 """Make hits of a search's rows, and re-rank them on request."""
 
 import json
-from dataclasses import replace
-from functools import partial
 
 from cortexdb import arguments
 from cortexdb.encoders import catalog
 from cortexdb.encoders.models import cross_encoder
 from cortexdb.learning.definitions import COMPOSER
 from cortexdb.records import Hit, Memory
+from cortexdb.retrieval.blending import blended
 from cortexdb.retrieval.hits import Hits
 from cortexdb.retrieval.links import with_links
 from cortexdb.retrieval.query import Query
@@ -37,15 +36,16 @@ def recall(
         hits, rows = hits_of(db, found), {row["node_id"]: row for row in found}
     if rerank and hits:
         logits = rerank_logits(search.query, hits[:RERANK_DEPTH])
-        hits = _blended(hits, "rerank", [search.bindings["w_rerank"] * each for each in logits])
-    hits = tuning.calibrated(_blended(hits, "attention", tuning.attention(hits, rows))[:most], rows)
+        shares = [search.bindings["w_rerank"] * each for each in logits]
+        hits = blended(hits, "rerank", shares, len(hits))
+    hits, inputs = tuning.review(hits, rows, most)
     if graph:
         hits = with_links(db, hits, json.loads(search.bindings["entities"]))
     return Hits(
         hits,
         search.query,
         search.settings.min_relevance,
-        inputs=partial(tuning.inputs, hits, rows),
+        inputs=inputs,
         is_calibrated=tuning.in_use.of(COMPOSER) is not None,
     )
 
@@ -77,25 +77,3 @@ def _hit(memory: Memory, row: Row) -> Hit:
         terms=terms,
         current_confidence=row["current_confidence"],
     )
-
-
-def _blended(hits: list[Hit], signal: str, values: list[float]) -> list[Hit]:
-    """Add a signal to as many of the leading hits as there are values, and sort those again."""
-    top = hits[: len(values)]
-    # Counted from the lowest, so that none of them falls below those that are left as they were.
-    shares = {hit.id: value - min(values) for hit, value in zip(top, values, strict=True)}
-    # The current version of a fact gets at least the share of any that it outdates,
-    for hit in top:
-        if hit.outdated_by in shares:
-            shares[hit.outdated_by] = max(shares[hit.outdated_by], shares[hit.id])
-    # and what is derived stays on its side of its sources.
-    for hit in top:
-        side = max if hit.kind == "skill" else min
-        shares[hit.id] = side(shares[id] for id in (hit.id, *hit.sources) if id in shares)
-    blended = [
-        replace(
-            hit, score=hit.score + shares[hit.id], signals={**hit.signals, signal: shares[hit.id]}
-        )
-        for hit in top
-    ]
-    return sorted(blended, key=lambda hit: -hit.score) + hits[len(top) :]

@@ -1,6 +1,7 @@
 """Query results, fetched whole."""
 
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, ClassVar
 
 import apsw
@@ -18,8 +19,17 @@ class Row(tuple[Any, ...]):
     def keys(self) -> tuple[str, ...]:
         return self._names
 
+    def pick(self, names: tuple[str, ...]) -> Any:
+        """The values of several columns, faster than one by one."""
+        return _getter(self._names, names)(tuple.__getitem__(self, slice(None)))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _row, (self._names, tuple(self))
+
+
+@lru_cache(maxsize=8)
+def _getter(columns: tuple[str, ...], names: tuple[str, ...]) -> Any:
+    return itemgetter(*map(columns.index, names))
 
 
 def _row(names: tuple[str, ...], values: tuple[Any, ...]) -> Row:

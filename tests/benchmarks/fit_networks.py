@@ -7,6 +7,7 @@ Each is fitted by the product's own trainer, on a training part, and scored on a
 
 import csv
 import json
+import random
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,7 +30,7 @@ OWN_DATA = Path(__file__).parent / "data"
 SHIPPED = Path(cortexdb.learning.shipped.__file__).parent
 STEPS = 300
 # The detector's threshold lets through this share of hard compatible pairs, cross-validated.
-FALSE_ALARMS = 0.05
+FALSE_ALARMS = 0.06
 
 
 def own(name):
@@ -122,7 +123,14 @@ def updates(data, model):
     `knowledge.py pairs` scores it. Those stores are not the ones that `false_alarms` counts in.
     """
     found = []
-    for case in own("update-pairs-train.jsonl") + own("update-pairs-dev.jsonl"):
+    cases, rng = own("update-pairs-train.jsonl") + own("update-pairs-dev.jsonl"), random.Random(0)
+    written = list(cases)
+    for _ in range(
+        3 * len(written)
+    ):  # Most of the pairs in a store have nothing to do with each other.
+        one, other = (rng.choice(written)[rng.choice(("older", "newer"))] for _ in "12")
+        cases.append({"older": one, "newer": other, "replaces": False})
+    for case in cases:
         pair = [
             {"text": case[age], "speaker": None, "conversation": None} for age in ("older", "newer")
         ]

@@ -30,8 +30,8 @@ STEPS = (0, 100, 200, 300)
 MOST_UNSEEN = 400
 
 
-def replies(data, count=800):
-    """Find the line that answers a line of chat, among the answers to 800."""
+def replies(data, count=1300):
+    """Find the line that answers a line of chat, among the answers to 1,300."""
     lines = corpora.lines(data / "utterances" / "topical-chat.txt.gz")
     starts = random.Random(0).sample(
         [n for n in range(0, len(lines) - 1, 2) if "?" in lines[n]], count
@@ -98,7 +98,6 @@ def curves(data, model):
                     )
             promoted = ", ".join(each.name for each in found if each.share)
             rows.append((corpus.name, f"{mistaken:.0%}", given, *curve, promoted))
-            table(("",), rows[-1:])
             scores += [
                 (corpus.name, *vars(each).values()) for each in found if each.score and not mistaken
             ]
@@ -147,11 +146,7 @@ def cost(data, model):
         for question in corpus.questions[-150:]:
             spent.clear()
             start = time.perf_counter()
-            with (
-                timed(search, "tune"),
-                timed(learned.Tuning, "attention"),
-                timed(learned.Tuning, "calibrated"),
-            ):
+            with timed(search, "tune"), timed(learned.Tuning, "review"):
                 real.recall(question.text, strengthen=False)
             whole.append(1000 * (time.perf_counter() - start))
             inside.append(1000 * spent["networks"])

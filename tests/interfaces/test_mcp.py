@@ -1,18 +1,22 @@
 import json
-import os
 import subprocess
 import sys
 
-import anyio
 import apsw
-from mcp import Client, StdioServerParameters
+import pytest
+from mcp_client import COMMAND, session
 
-COMMAND = [sys.executable, "-m", "cortexdb", "mcp"]
+from cortexdb.arguments import TOOLSETS
+from cortexdb.integrations.tools import toolsets
+
+EVERY_TOOLSET = ["--tools", ",".join(TOOLSETS)]
 # The model writes to file descriptor 1 as it works, as native libraries do.
 NOISY = """
 import os
 from fakes import WordEmbedder
 from cortexdb import Cortex
+from cortexdb.integrations.session import Session
+from cortexdb.integrations.tools import toolsets
 from cortexdb.interfaces.mcp import serve
 
 class Noisy(WordEmbedder):
@@ -20,59 +24,126 @@ class Noisy(WordEmbedder):
         os.write(1, b"noise")
         return super().embed_query(text)
 
-serve(Cortex(model=Noisy(), lock_timeout=0.1))
+serve(Session(Cortex(model=Noisy(), lock_timeout=0.1), "default"), toolsets("memory"))
 """
 
 
-def session(scenario, command=COMMAND, **environment):
-    async def run():
-        env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), **environment}
-        async with Client(
-            StdioServerParameters(command=command[0], args=command[1:], env=env)
-        ) as client:
+async def memory_tools(call):
+    assert (
+        await call("remember", text="I am allergic to peanuts.", protect=True)
+        == "Remembered as #1."
+    )
+    await call("remember", text="The API listens on port 80.", at="2024-05-06")
+    assert "conflicts with #2 [2024-05-06]" in await call(
+        "remember", text="The API listens on port 90."
+    )
+    await call("remember", text="Checkout depends on Ledger.", kind="decision_made")
+    found = await call("recall", query="Which foods must I avoid?", limit=1)
+    assert "\n#1 [" in found and found.endswith("] I am allergic to peanuts.")
+    await call("feedback", recall_id=found.split()[1], used=[1])
+    assert (await call("verify", claim="The API listens on port 80.")).startswith("contradicted")
+    assert await call("related", name="ledger") == "Checkout depends_on Ledger (#4)"
+    brief = await call("brief")
+    assert "Decisions:" in brief and "port 90" in brief and "on port 80" not in brief
+    assert await call("revise", id=4, text="Checkout depends on Vault.") == "Revised as #5."
+    assert "protected" in await call("forget", id=1, fails=True)
+    assert await call("forget", id=5) == "Forgot #5."
 
-            async def call(tool, fails=False, **given):
-                result = await client.call_tool(tool, given)
-                assert result.is_error == fails, result.content
-                return result.content[0].text
 
-            with anyio.fail_after(120):
-                await scenario(client, call)
+async def admin_tools(call):
+    assert "Vault" in await call("restore", id=5)
+    assert len((await call("history", id=5)).splitlines()) == 2
+    assert (await call("conflicts")).startswith("Conflict 1\nolder #2")
+    assert await call("resolve", conflict=1, keep="newer") == "Kept newer."
+    assert await call("protect", id=1, on=False) == "Unprotected #1."
+    assert json.loads(await call("consolidate"))["archived"] == 0
+    assert await call("purge", ids=[1]) == "Purged 1."
+    assert await call("sql", query="SELECT count(*) AS n FROM memories") == '["n"]\n[4]'
+    assert "read-only" in await call("sql", query="DELETE FROM node", fails=True)
+    assert json.loads(await call("stats"))["memories"] == 4
 
-    anyio.run(run)
 
-
-def test_remember_recall_and_forget_on_the_real_model(real):
-    async def scenario(_, call):
-        assert (
-            await call("remember", text="I am allergic to peanuts.", tags='["a","b"]')
-            == "Remembered as #1."
+async def post_cortex_tools(call):
+    id = json.loads(await call("session", action="create", description="The shop"))["session_id"]
+    assert id in await call("session", action="list")
+    decision = {"decision": "Billing uses Postgres.", "rationale": "Joins", "files": ["a.py"]}
+    await call(
+        "update_conversation_context",
+        session_id=id,
+        interaction_type="decision_made",
+        content=decision,
+    )
+    update = {"interaction_type": "qa", "content": {"question": "Who is on call?"}}
+    await call("update_conversation_context", session_id=id, updates=json.dumps([update]))
+    summary = await call("get_structured_summary", session_id=id, include="all")
+    assert "Decisions:" in summary and "on call" in summary and "Postgres (technology)" in summary
+    for action in ("create", "add_session", "get", "list"):
+        assert "shop" in await call("manage_workspace", action=action, name="shop", session_id=id)
+    for scope, scope_id in (("session", id), ("workspace", "shop"), ("global", "")):
+        found = await call(
+            "semantic_search", query="Which database?", scope=scope, scope_id=scope_id, limit="9"
         )
-        await call("remember", text="Staging runs in Frankfurt.", at="2024-05-06")
-        found = await call("recall", query="Which foods must I avoid?", limit="1")
-        assert "\n#1 [" in found and found.endswith("] I am allergic to peanuts.")
-        await call("feedback", recall_id=found.split()[1], used=[1])
-        assert real.inspect(1).accesses[-1].kind == "used"
-        assert real.get(1).tags == ("a", "b")
-        await call("forget", id=1)
-        assert await call("recall", query="peanuts", since="2025-01-01") == "No memories found."
-        assert "no memory 9" in await call("forget", id=9, fails=True)
-        assert "blank" in await call("remember", text=" ", fails=True)
+        assert "Postgres" in found and ("port 90" in found) == (scope == "global")
+    parameters = {"keyword": "database", "entity_name": "Billing", "limit": "5"}
+    for kind in toolsets("post-cortex")["query_conversation_context"].schema["properties"][
+        "query_type"
+    ]["enum"]:
+        assert "Postgres" in await call(
+            "query_conversation_context", session_id=id, query_type=kind, parameters=parameters
+        )
+    assert id not in await call(
+        "manage_workspace", action="remove_session", workspace_id="shop", session_id=id
+    )
+    await call("manage_workspace", action="delete", workspace_id="shop")
 
-    session(scenario)
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_the_sdks_client_drives_every_tool(transport, daemon):
+    async def scenario(_, call):
+        for part in (memory_tools, admin_tools, post_cortex_tools):
+            await part(call)
+
+    server = (
+        [*COMMAND, *EVERY_TOOLSET] if transport == "stdio" else daemon(*EVERY_TOOLSET, real=True)
+    )
+    assert session(scenario, server) == toolsets(TOOLSETS).keys()
 
 
-def test_flat_tools_are_listed_before_any_model_is_fetched(tmp_path):
+def test_a_short_list_of_tools_comes_before_any_model_is_fetched(tmp_path):
     async def scenario(client, _):
-        tools = (await client.list_tools()).tools
-        assert {"remember", "recall", "forget"} <= {tool.name for tool in tools}
-        for tool in tools:
-            for schema in tool.input_schema["properties"].values():
-                assert isinstance(schema["type"], str) and "anyOf" not in json.dumps(schema)
-                assert schema["type"] != "array" or schema["items"]
+        listed = await client.list_tools()
+        assert [tool.name for tool in listed.tools] == list(toolsets("memory"))
+        assert len(listed.model_dump_json(by_alias=True)) < 6500
+        assert [t.name for t in listed.tools if t.annotations.read_only_hint] == [
+            "recall",
+            "brief",
+            "related",
+            "verify",
+        ]
 
     session(scenario, CORTEXDB_CACHE=str(tmp_path / "cache"))
     assert not (tmp_path / "cache").exists()
+
+
+def test_a_projects_server_shares_only_the_personal_namespace(tmp_path, real):
+    project = tmp_path / "shop"
+    subprocess.run(["git", "init", "-q", project], check=True)
+    subprocess.run(
+        ["git", "-C", project, "remote", "add", "origin", "https://example.org/shop"], check=True
+    )
+    real.remember("The other project indents with tabs.", namespace="other")
+
+    async def scenario(_, call):
+        await call("remember", text="The shop indents with two spaces.")
+        await call("remember", text="I like indents to be consistent.", personal=True)
+        found = await call("recall", query="indents")
+        assert "two spaces" in found and "consistent" in found and "tabs" not in found
+        assert "no memory 1" in await call("forget", id=1, fails=True)
+        await call("forget", id=3)
+
+    session(scenario, [*COMMAND, "-n", "auto"], cwd=project)
+    assert real.inspect(2, namespace="*").namespace.startswith("shop-")
+    assert real.inspect(3).status == "forgotten"
 
 
 def test_noise_a_legacy_code_page_and_a_held_lock_do_not_break_the_server(path):
@@ -84,6 +155,7 @@ def test_noise_a_legacy_code_page_and_a_held_lock_do_not_break_the_server(path):
         assert (await call("recall", query="合同")).endswith("合同 signée")
         holder.close()
         await call("remember", text="Another")
+        assert "There is no tool" in await call("sql", query="SELECT 1", fails=True)
 
     session(scenario, [sys.executable, "-c", NOISY], PYTHONIOENCODING="cp1252")
 

@@ -144,3 +144,10 @@ def test_a_bad_resolution_is_refused(cortex, ports):
     with pytest.raises(NotFoundError):
         cortex.resolve(1, namespace="other")
     assert cortex.conflicts(namespace="other") == []
+
+
+def test_the_shipped_detector_leaves_unrelated_notes_alone(real):
+    notes = ["Billing uses Postgres.", "Ann works at Acme.", "I like tea.", "We use Redis now."]
+    notes += ["Staging runs in Frankfurt.", "I quit smoking.", "The review was cancelled."]
+    real.remember_many([*notes, "I moved to Berlin.", "Guilds hold up to 25 members."])
+    assert real.conflicts() == []
