@@ -271,10 +271,11 @@ class Cortex:
         """Store a chat message, fetch context for it, or do nothing, as its intent calls for.
 
         `action` (store, look_up or neither) overrules the guess, and teaches the network. Injected
-        context is never stored, nor is an obvious secret. Other options are `remember`'s.
+        context is never stored, nor unasked is an obvious secret. Other options are `remember`'s.
         """
         decided = intention(self._db, self._models, message, action)
         result = Observation(decided.action, decided.confidence)
+        about: list[int] = []
         if decided.action == "store":
             result = replace(
                 result, memory=self.remember(decided.text, namespace=namespace, **options)
@@ -282,7 +283,8 @@ class Cortex:
         elif decided.action == "look_up" and budget != 0:
             hits = self.recall(decided.text[:_LONGEST_LOOK_UP], limit=10, namespace=namespace)
             result = replace(result, context=hits.as_context(budget), recall_id=hits.recall_id)
-        teach(self._db, decided, [result.memory.id] if result.memory else [])
+            about = [hit.id for hit in hits]
+        teach(self._db, decided, [result.memory.id] if result.memory else about)
         return result
 
     def feedback(

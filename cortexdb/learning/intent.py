@@ -27,7 +27,7 @@ def message_inputs(text: str, vector: Array | None, model: str | None) -> Arrays
     """
     tokens = _TOKEN.findall(text.lower())[:_MOST_TOKENS]
     grams = [*tokens, *map(" ".join, pairwise(["^", *tokens, "$"]))]
-    words = np.array([zlib.crc32(gram.encode()) % WORD_BUCKETS for gram in grams])
+    words = np.array(sorted({zlib.crc32(gram.encode()) % WORD_BUCKETS for gram in grams}))
     cues, logits = by_cues(text)
     logged = {"words": words, "cues": cues, "vector": folded(vector)}
     weights = shipped(QUERY_UNDERSTANDING, None if vector is None else model)

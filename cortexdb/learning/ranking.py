@@ -32,7 +32,8 @@ def composer_inputs(logged: Arrays) -> Arrays:
     repeats = np.tril(logged["overlap"], -1).max(axis=1)  # Of a hit that ranks above it.
     place = np.log1p(np.arange(len(score)))
     columns = [base, score - score.max(), place, repeats, np.log(logged["length"])]
-    return {"x": np.column_stack([logged["evidence"], *columns]), "base": base[:, None]}
+    x = np.column_stack([logged["evidence"], *columns])
+    return {"x": x, "base": base[:, None], "repeats": repeats}
 
 
 def overlaps(texts: list[str]) -> Array:

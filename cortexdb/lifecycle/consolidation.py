@@ -21,6 +21,8 @@ _SALIENT = 0.3
 _RECENT = 7 * 86400
 # Of a memory's accesses this many stay. Activation already holds the older ones as a sum.
 _KEPT_ACCESSES = 100
+# For this many seconds a use may yet be read as a label, and so stays too.
+_STILL_A_LABEL = 90 * 86400
 _MERGED_PAGES = 64
 
 
@@ -72,8 +74,9 @@ def _compact(db: Database, space: int) -> int:
             for id in pending.finish(db, ids, Task.COMPACT):
                 removed = db.run(
                     "DELETE FROM access WHERE node_id = ?1 AND number <= "
-                    "(SELECT max(number) FROM access WHERE node_id = ?1) - ?2 RETURNING 1",
-                    (id, _KEPT_ACCESSES),
+                    "(SELECT max(number) FROM access WHERE node_id = ?1) - ?2 "
+                    "AND (kind NOT IN ('get', 'used') OR at < ?3) RETURNING 1",
+                    (id, _KEPT_ACCESSES, db.now() - _STILL_A_LABEL),
                 )
                 count += len(removed)
     return count

@@ -33,7 +33,7 @@ class Feedback:
 
         def write() -> None:
             ids = [hit.id for hit in hits[:_MOST_HITS]]
-            subject = hits._query.gist, hits[0].namespace
+            subject = sorted(hits._query.keywords), hits[0].namespace
             examples.add(db, "recall", subject, hits._inputs(), ids, key=hits.recall_id, at=now)
 
         if strengthened is not None:
@@ -60,26 +60,31 @@ class Feedback:
             if write := self._unlogged.get(key):
                 write()
             rows = db.run(
-                "SELECT example_id, node_id, label = 1 AND is_explicit AS is_counted FROM example "
+                "SELECT example_id, node_id, label, is_explicit FROM example "
                 "JOIN example_item ON example_id = example.id WHERE key = ? AND source = 'recall'",
                 (key,),
             )
             if not rows:
                 raise NotFoundError(
-                    f"No recall {key!r} with hits is on record. Give feedback soon after a recall."
+                    f"No recall {key!r} is on record: it is old, or had no hits, or one was purged. "
+                    "Recall again."
                 )
             if strays := (good | bad) - {row["node_id"] for row in rows}:
                 raise InputError(
-                    f"Memory {min(strays)} was not a hit of that recall. Check the id."
+                    f"Memory {min(strays)} was not a hit of that recall, among its first {_MOST_HITS}."
                 )
             example = rows[0]["example_id"]
+            if not rows[0]["is_explicit"]:  # What the caller says replaces what was inferred.
+                db.run("UPDATE example_item SET label = 0 WHERE example_id = ?", (example,))
             db.run_many(
                 "UPDATE example_item SET label = ? WHERE example_id = ? AND node_id = ?",
                 [(1 if id in good else -1, example, id) for id in good | bad],
             )
             db.run("UPDATE example SET is_explicit = 1 WHERE id = ?", (example,))
             examples.mark_labelled(db, [example])
-            fresh = good - {row["node_id"] for row in rows if row["is_counted"]}
+            fresh = good - {
+                row["node_id"] for row in rows if row["is_explicit"] and row["label"] == 1
+            }
             write_accesses(db, [(id, "used", db.now()) for id in sorted(fresh)])
 
 

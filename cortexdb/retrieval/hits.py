@@ -1,7 +1,8 @@
 """`Hits`: what a recall returns."""
 
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import overload
 
 from cortexdb.learning.network import Arrays
@@ -10,24 +11,28 @@ from cortexdb.retrieval.context import TokenCounter, compose, quotes
 from cortexdb.retrieval.query import Query
 
 
+@dataclass(frozen=True)
+class Reviewed:
+    """Hits that the networks have been over. `inputs` works out what they saw, for the log.
+
+    Where the composer has set the relevance, `floors` has the rule's. A hit that goes unused may
+    still be true, so it keeps its place in a context for as long as the budget lasts.
+    """
+
+    hits: list[Hit]
+    inputs: Callable[[], Arrays]
+    floors: dict[int, float] | None = None
+
+
 class Hits(Sequence[Hit]):
     """A read-only sequence of hits, best first. `recall_id` names this recall."""
 
-    def __init__(
-        self,
-        hits: Iterable[Hit],
-        query: Query,
-        min_relevance: float,
-        *,
-        inputs: Callable[[], Arrays],
-        is_calibrated: bool,
-    ) -> None:
+    def __init__(self, reviewed: Reviewed, query: Query, min_relevance: float) -> None:
         self.recall_id = uuid.uuid4().hex
-        self._hits = tuple(hits)
+        self._hits = tuple(reviewed.hits)
+        self._inputs, self._floors = reviewed.inputs, reviewed.floors
         self._query = query
         self._min_relevance = min_relevance
-        self._inputs = inputs  # What the networks saw, worked out only if it is logged.
-        self._is_calibrated = is_calibrated
 
     def as_context(self, budget: int = 500, *, count_tokens: TokenCounter | None = None) -> str:
         """The relevant hits as prompt-ready lines of at most `budget` tokens in all."""
@@ -38,8 +43,9 @@ class Hits(Sequence[Hit]):
         return [next(quotes(hit, self._query.keywords)) for hit in self._hits]
 
     def _lines(self, budget: int, count_tokens: TokenCounter | None) -> list[tuple[Hit, str]]:
-        relevant = [hit for hit in self._hits if hit.relevance >= self._min_relevance]
-        if self._is_calibrated:  # Then the likeliest to be used have first call on the budget.
+        floors, least = self._floors or {}, self._min_relevance
+        relevant = [hit for hit in self._hits if max(hit.relevance, floors.get(hit.id, 0)) >= least]
+        if floors:  # Then the likeliest to be used have first call on the budget.
             relevant.sort(key=lambda hit: -hit.relevance)
         return compose(relevant, self._query.keywords, budget, count_tokens)
 

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ from cortexdb.learning.definitions import (
 from cortexdb.learning.network import Array, Arrays, sigmoid
 from cortexdb.records import Hit
 from cortexdb.retrieval.blending import blended, changed
+from cortexdb.retrieval.hits import Reviewed
 from cortexdb.retrieval.query import Query
 from cortexdb.store.database import Database
 from cortexdb.store.rows import Row
@@ -27,6 +28,8 @@ from cortexdb.store.rows import Row
 # What a query that is surely about time, or about feelings, adds to the weight of such memories.
 _TIMED, _FELT = 0.3, 1.0
 _ATTENDED = 10
+# From this overlap with a better hit, the composer may leave a relevant one out of a context.
+_REPEATS = 0.8
 _COLUMNS = (
     *(*MEASURES, "closeness", "lead", "terms_held", "store_size"),
     *("relevance", "length", "association"),
@@ -61,13 +64,11 @@ class Tuning:
             "overlap": ranking.overlaps([hit.excerpt for hit in top]),
         }
 
-    def review(
-        self, hits: list[Hit], rows: Mapping[int, Row], limit: int
-    ) -> tuple[list[Hit], Callable[[], Arrays]]:
-        """The first `limit` hits as the networks leave them, and what gives their logged inputs."""
+    def review(self, hits: list[Hit], rows: Mapping[int, Row], limit: int) -> Reviewed:
+        """The first `limit` hits, as the networks leave them."""
         attends, calibrates = self.in_use.of(RERANKER), self.in_use.of(COMPOSER)
         if not (hits and (attends or calibrates)):
-            return hits[:limit], lambda: self.message | self.inputs(hits[:limit], rows)
+            return Reviewed(hits[:limit], lambda: self.message | self.inputs(hits[:limit], rows))
         inputs, places = self.inputs(hits, rows), {hit.id: place for place, hit in enumerate(hits)}
         if attends:
             leading = ranking.attention_inputs(ranking.of_hits(inputs, slice(_ATTENDED)))
@@ -75,12 +76,15 @@ class Tuning:
             hits = blended(hits, "attention", values, limit)
         hits = hits[:limit]
         inputs = ranking.of_hits(inputs, [places[hit.id] for hit in hits[: ranking.DEPTH]])
-        if calibrates:
-            given = ranking.composer_inputs(inputs)
-            chances = sigmoid(given["base"] + self.in_use.correction(COMPOSER, given))[:, 0]
-            pairs = zip(hits, chances.tolist(), strict=False)
-            hits[: len(chances)] = [changed(hit, relevance=chance) for hit, chance in pairs]
-        return hits, lambda: self.message | inputs
+        if not calibrates:
+            return Reviewed(hits, lambda: self.message | inputs)
+        given = ranking.composer_inputs(inputs)
+        chances = sigmoid(given["base"] + self.in_use.correction(COMPOSER, given))[:, 0]
+        repeats = (given["repeats"] >= _REPEATS).tolist()
+        floors = {h.id: h.relevance for h, again in zip(hits, repeats, strict=False) if not again}
+        pairs = zip(hits, chances.tolist(), strict=False)
+        hits[: len(chances)] = [changed(hit, relevance=chance) for hit, chance in pairs]
+        return Reviewed(hits, lambda: self.message | inputs, floors)
 
 
 def tune(

@@ -1,11 +1,11 @@
 """Make hits of a search's rows, and re-rank them on request."""
 
 import json
+from dataclasses import replace
 
 from cortexdb import arguments
 from cortexdb.encoders import catalog
 from cortexdb.encoders.models import cross_encoder
-from cortexdb.learning.definitions import COMPOSER
 from cortexdb.records import Hit, Memory
 from cortexdb.retrieval.blending import blended
 from cortexdb.retrieval.hits import Hits
@@ -38,16 +38,11 @@ def recall(
         logits = rerank_logits(search.query, hits[:RERANK_DEPTH])
         shares = [search.bindings["w_rerank"] * each for each in logits]
         hits = blended(hits, "rerank", shares, len(hits))
-    hits, inputs = tuning.review(hits, rows, most)
+    reviewed = tuning.review(hits, rows, most)
     if graph:
-        hits = with_links(db, hits, json.loads(search.bindings["entities"]))
-    return Hits(
-        hits,
-        search.query,
-        search.settings.min_relevance,
-        inputs=inputs,
-        is_calibrated=tuning.in_use.of(COMPOSER) is not None,
-    )
+        entities = json.loads(search.bindings["entities"])
+        reviewed = replace(reviewed, hits=with_links(db, reviewed.hits, entities))
+    return Hits(reviewed, search.query, search.settings.min_relevance)
 
 
 def recall_sql(db: Database, search: Search, limit: object) -> str:

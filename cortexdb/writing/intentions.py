@@ -12,6 +12,7 @@ from cortexdb.learning.network import Arrays
 from cortexdb.store.database import Database
 from cortexdb.store.embedding import card_of
 from cortexdb.text.capture import holds_a_secret, without_injected
+from cortexdb.text.terms import words
 
 _READ = 1500
 
@@ -47,4 +48,6 @@ def intention(db: Database, models: Models, message: object, action: object) -> 
 def teach(db: Database, decided: Intention, memories: list[int]) -> None:
     if decided.lesson and not db.readonly:
         with db.writing():
-            examples.add(db, "utterance", decided.text, decided.lesson, memories, is_labelled=True)
+            examples.add(
+                db, "utterance", words(decided.text), decided.lesson, memories, is_labelled=True
+            )

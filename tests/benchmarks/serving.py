@@ -125,9 +125,7 @@ def clients(data, count=16, seconds=60):
         with ThreadPoolExecutor(count) as pool:
             list(pool.map(work, range(count)))
         lost = written.items() - set(store.cortex.sql("SELECT id, text FROM memories"))
-        print(
-            f"{len(errors)} errors, {len(lost)} of {len(written)} writes lost"
-        )
+        print(f"{len(errors)} errors, {len(lost)} of {len(written)} writes lost")
     rows = [(verb, len(found) / seconds, p50(found), p95(found)) for verb, found in times.items()]
     table(("Request", "A second", "p50 ms", "p95 ms"), rows)
 

@@ -41,6 +41,14 @@ def test_acting_on_a_hit_soon_after_is_a_label(
     assert labels(cortex) == expected
 
 
+def test_feedback_replaces_what_was_inferred_and_a_retyped_query_counts_once(cortex, hits):
+    cortex.get(2)
+    cortex.feedback(hits.recall_id, used=[1])
+    assert labels(cortex) == [(1, 1)]
+    cortex.feedback(cortex.recall("The APPLES?").recall_id, used=[1])
+    assert cortex.networks()[0].examples == 1
+
+
 def test_being_returned_and_upkeep_are_no_labels(cortex, hits):
     cortex.inspect(1), cortex.context("apples"), cortex.consolidate()
     assert labels(cortex) == [] and cortex.stats().examples_waiting == 0

@@ -54,9 +54,13 @@ def response_composer(cortex, clock, chance):
         hits = cortex.recall(topic, limit=2)
         chosen = chance.choice(hits) if chance else min(hits, key=lambda hit: len(hit.text))
         cortex.feedback(hits.recall_id, used=chosen)
-    return lambda: all(
-        0 < len(cortex.context(topic, limit=2, strengthen=False)) < 99 for topic in UNSEEN[:5]
-    )
+
+    def is_composed(topic):
+        hits = cortex.recall(topic, limit=2, strengthen=False)
+        first, second = hits.as_context().splitlines()  # Unused is not untrue, so both are there.
+        return len(first) < len(second) and min(hit.relevance for hit in hits) < 0.5
+
+    return lambda: all(map(is_composed, UNSEEN))
 
 
 def associative_memory(cortex, clock, chance):
@@ -65,13 +69,13 @@ def associative_memory(cortex, clock, chance):
     texts = {topic: [f"{topic} {word}" for word in rng.sample(FILLERS, 5)] for topic in topics}
     stored = cortex.remember_many(text for topic in topics for text in texts[topic])
     pairs = {topic: {m.id for m in stored if m.text in texts[topic][:2]} for topic in topics}
-    for ending in ("", "?", "!", ".", "??", "!!", "?!"):
+    for ending in range(7):
         for topic in topics:
-            hits = cortex.recall(topic + ending)
+            hits = cortex.recall(f"{topic} {ending}")
             cortex.feedback(hits.recall_id, used=chance.sample(hits, 2) if chance else pairs[topic])
 
     def completed(topic):
-        return {hit.id for hit in cortex.recall(f"{topic}...", limit=2, strengthen=False)}
+        return {hit.id for hit in cortex.recall(f"{topic} 9", limit=2, strengthen=False)}
 
     return lambda: sum(completed(topic) == pairs[topic] for topic in topics) >= 22
 
