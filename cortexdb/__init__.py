@@ -16,6 +16,11 @@ from cortexdb.errors import (
 )
 from cortexdb.records import (
     Activated,
+    Advice,
+    Analysis,
+    CodeCheck,
+    Finding,
+    Step,
     Check,
     Claim,
     Concept,
@@ -50,6 +55,11 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Activated",
+    "Advice",
+    "Analysis",
+    "CodeCheck",
+    "Finding",
+    "Step",
     "Check",
     "Claim",
     "Concept",

@@ -19,11 +19,11 @@ KINDS = (
     *("note", "qa", "decision_made", "problem_solved"),
     *("code_change", "requirement_added", "concept_defined"),
 )
-# What `cortex.skills` writes. They can be searched for, and not given to `remember`.
-SKILL_KINDS = ("run", "skill")
+# What skills and reasoning write. They can be searched for, and not given to `remember`.
+OWN_KINDS = ("run", "skill", "lesson")
 # What a chat message can call for.
 ACTIONS = ("store", "look_up", "neither")
-TOOLSETS = ("memory", "admin", "post-cortex")
+TOOLSETS = ("memory", "admin", "post-cortex", "reasoning")
 ROLES = ("primary", "related", "dependency", "shared")
 RESOLUTIONS = ("newer", "older", "both")
 MEMORY_TYPES = ("episodic", "semantic", "procedural")

@@ -25,7 +25,8 @@ from cortexdb.lifecycle.skills import Skills
 from cortexdb.lifecycle.spaces import Namespaces, Workspaces
 from cortexdb.lifecycle.upkeep import Upkeep
 from cortexdb.lifecycle.working import Working
-from cortexdb.reasoning.verify import verify
+from cortexdb.reasoning.verify import Judge
+from cortexdb.reasoning.front import Reasoning
 from cortexdb.records import (
     Check,
     Conflict,
@@ -102,6 +103,7 @@ class Cortex:
         self.working = Working(self._db, self._models, self.namespace)
         self.skills = Skills(self._db, self._models, self.namespace)
         self.fading = Fading(self._db, self._models, self._log, self.namespace)
+        self.reasoning = Reasoning(self._db, self._models, self.namespace)
         self._upkeep = Upkeep(self._db, self._models, self._log, upkeep)
         # Also runs when the object is dropped or the program ends.
         self._finish = weakref.finalize(self, _close, self._db, self._log, self._upkeep)
@@ -387,11 +389,13 @@ class Cortex:
         return conflicts.resolve(self._db, conflict, keep, self._space(namespace))
 
     def verify(self, claim: str, **options: Any) -> Verification:
-        """Whether memory supports or contradicts an English claim. Options are `recall`'s.
+        """Whether memory supports or contradicts a claim. Options are `recall`'s.
 
-        The judge is a further model, which is fetched on first use.
+        The judge is a further model, which is fetched on first use. It reads English, unless the
+        file has the multilingual embedder.
         """
-        return verify(claim, self.recall(claim, **{"strengthen": False, **options}))
+        hits = self.recall(claim, **{"strengthen": False, **options})
+        return Judge(card_of(self._db)).verify(claim, hits)
 
     def summary(
         self,

@@ -283,6 +283,80 @@ class Observation:
 
 
 @dataclass(frozen=True)
+class CodeCheck:
+    """What came of running code. `status` is passed, failed or not executed."""
+
+    status: str
+    backend: str
+    error: str | None
+    output: str
+    asserts: int
+    vacuous: tuple[str, ...]
+    signals: Mapping[str, float] = field(hash=False)
+    score: float
+    label: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault in a step, with `evidence` that can be checked.
+
+    `kind` is arithmetic, code, vacuous, contradiction, superseded, repeat, cycle or dependency.
+    """
+
+    kind: str
+    message: str
+    evidence: str
+    memory_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A remark from cue words, which finds no errors. `level` is info, warning or correction."""
+
+    name: str
+    level: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """A checked step. `checked` names the checks that had something to work on.
+
+    A rejected one has `go_back_to`, the last accepted step or 0, and its findings or strict mode's
+    `objection`. `contradictions` are numbers of earlier steps, and `lesson` is a memory's id.
+    """
+
+    chain: str
+    number: int
+    stage: str
+    accepted: bool
+    go_back_to: int | None
+    objection: str | None
+    findings: tuple[Finding, ...]
+    checked: tuple[str, ...]
+    advice: tuple[Advice, ...]
+    related: tuple[str, ...]
+    contradictions: tuple[int, ...]
+    assumptions: tuple[str, ...]
+    scores: Mapping[str, float] = field(hash=False)
+    longest_path: int
+    next_branch: str | None
+    code: CodeCheck | None
+    lesson: int | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`quality` is that of a chain's style, and `label` is solid, acceptable or weak."""
+
+    steps: tuple[Step, ...]
+    quality: float
+    label: str
+    advice: tuple[Advice, ...]
+
+
+@dataclass(frozen=True)
 class Namespace:
     name: str
     description: str | None

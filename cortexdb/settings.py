@@ -45,6 +45,7 @@ class Settings:
     suppression: float = _setting(0.2, arguments.number, most=1)
     capacity: int = _setting(0, arguments.integer)
     working_capacity: int = _setting(7, arguments.integer, least=1, most=100)
+    strict_reasoning: bool = _setting(False, arguments.flag)
     decay_minutes: float = _setting(30.0, arguments.number)
     consolidation_minutes: float = _setting(360.0, arguments.number)
 

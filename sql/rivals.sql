@@ -38,6 +38,6 @@ likeliest AS (
 SELECT node.id, text, speaker, conversation, origin, at
 FROM likeliest CROSS JOIN node USING (id)
 WHERE namespace_id = :namespace_id AND forgotten_at IS NULL AND valid_until IS NULL
-  AND NOT derived AND kind <> 'run'
+  AND NOT derived AND kind NOT IN ('run', 'lesson')
   AND length(text) <= :longest AND (SELECT valid_until IS NULL FROM node WHERE id = :id)
 ORDER BY weight DESC, id DESC LIMIT 7

@@ -53,7 +53,7 @@ def prepare(name: str, path: Path | None = None) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "model")
-            _convert(weights, draft)
+            _convert(weights, draft, release_of(name).quantize)
             try:
                 draft.rename(folder)
             except OSError:
@@ -99,7 +99,7 @@ def _weights_at(path: Path) -> Path:
     raise ModelError(f"{path} holds none of {', '.join(_WEIGHTS)}. Give a model's folder.")
 
 
-def _convert(weights: Path, draft: Path) -> None:
+def _convert(weights: Path, draft: Path, quantize: bool) -> None:
     source = weights.parent.parent if weights.parent.name == "onnx" else weights.parent
     if not (source / "tokenizer.json").is_file():
         raise ModelError(f"There is no tokenizer.json in {source}. Put the model's own there.")
@@ -112,4 +112,4 @@ def _convert(weights: Path, draft: Path) -> None:
     else:
         from cortexdb.encoders.graph import build_graph
 
-        (draft / "model.onnx").write_bytes(build_graph(source).SerializeToString())
+        (draft / "model.onnx").write_bytes(build_graph(source, quantize=quantize).SerializeToString())

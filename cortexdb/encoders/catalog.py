@@ -6,6 +6,7 @@ DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 JUDGE = "cross-encoder/nli-MiniLM2-L6-H768"
+MULTILINGUAL_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 ALIASES = {"default": DEFAULT_EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
 
@@ -18,6 +19,7 @@ class Release:
     query_prefix: str = ""
     document_prefix: str = ""
     english_only: bool = False
+    quantize: bool = True
 
 
 RELEASES = {
@@ -29,6 +31,8 @@ RELEASES = {
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", english_only=True
     ),
     JUDGE: Release("b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", english_only=True),
+    # In int8 it is reported to confirm false claims.
+    MULTILINGUAL_JUDGE: Release("8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", quantize=False),
     RERANKER: Release("233902d25c440f23af6f7d6e94d2946bac0bee0a", english_only=True),
 }
 

@@ -30,7 +30,7 @@ class FilterArguments(TypedDict, total=False):
 
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "conversation": arguments.label,
-    "kind": partial(arguments.choice, choices=arguments.KINDS + arguments.SKILL_KINDS),
+    "kind": partial(arguments.choice, choices=arguments.KINDS + arguments.OWN_KINDS),
     "memory_type": partial(arguments.choice, choices=arguments.MEMORY_TYPES),
     "tags": lambda _, tags: json.dumps(arguments.tags(tags)),
     "metadata": arguments.json_object,

@@ -87,7 +87,9 @@ def prepare(
     recency_bias: object = 0,
     prefer: object = None,
     context: object = None,
+    embedded: tuple[ModelCard | None, Any] | None = None,
 ) -> Search:
+    """`embedded` is the model's card and the query's vector, if the caller has them."""
     fade = arguments.number("recency_bias", recency_bias) / _SECONDS_A_YEAR
     preferred = preferences(prefer)
     cue = None if context in (None, "") else gist_of("context", context)
@@ -97,7 +99,9 @@ def prepare(
     settings = settings_in(stored)
     card, vector = card_in(stored), None
     # An empty file needs no model. With memories but no vectors, the caller should hear why.
-    if card or db.run("SELECT 1 FROM chunk LIMIT 1"):
+    if embedded:
+        card, vector = embedded
+    elif card or db.run("SELECT 1 FROM chunk LIMIT 1"):
         card, vector = models.embed(card, lambda encoder: encoder.query(query.gist))
     primer = models.embed(card, lambda encoder: encoder.cue(cue))[1] if cue and card else None
     weights = weights_for(stored, trust=_trust(card, query), fusion=settings.fusion)

@@ -48,13 +48,13 @@ class Draft:
 
     @property
     def is_statement(self) -> bool:
-        """Whether it can repeat or contradict another. A run, and what is derived, cannot."""
-        return not self.sources and self.columns["kind"] != "run"
+        """Whether it can repeat or contradict another. What cortexdb words itself cannot."""
+        return not self.sources and self.columns["kind"] not in arguments.OWN_KINDS
 
     def inert(self, *, kind: str, sources: Iterable[int] = ()) -> "Draft":
-        """This as a run, or as derived from `sources`: it gives no claims, so it is no evidence."""
+        """This as a run, a lesson or what is derived: it gives no claims, so it is no evidence."""
         ids = tuple(sources)
-        pending = Task(0) if ids else Task.COMPILE
+        pending = Task.COMPILE if kind == "run" else Task(0)
         columns = self.columns | {"kind": kind, "derived": bool(ids), "pending": int(pending)}
         return replace(self, columns=columns, extraction=Extraction(), sources=ids)
 

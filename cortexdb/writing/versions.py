@@ -45,8 +45,8 @@ def revision_of(
 
 def revisable(db: Database, id: object, namespace: str) -> Memory:
     old = memories.find(db, id, namespace)
-    if old.kind in arguments.SKILL_KINDS:
-        raise InputError(f"Memory {old.id} is a {old.kind}. Record another run, or forget it.")
+    if old.kind in arguments.OWN_KINDS:
+        raise InputError(f"Memory {old.id} is a {old.kind}. Forget it, and record it anew.")
     if old.status in ("forgotten", "superseded"):
         advice = (
             "Restore it first" if old.status == "forgotten" else "Revise the latest in its history"

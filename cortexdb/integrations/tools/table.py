@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
@@ -66,7 +66,7 @@ class Tool:
 
     @cached_property
     def _adapters(self) -> dict[str, TypeAdapter[Any]]:
-        return {p.name: TypeAdapter(p.annotation, config=_LAX) for p in self._parameters}
+        return {p.name: TypeAdapter(_without_none(p.annotation), config=_LAX) for p in self._parameters}
 
     def _read(self, name: str, value: Any) -> Any:
         schema = self.schema["properties"][name]
@@ -81,6 +81,11 @@ class Toolset(list[Tool]):
         self, needs: Needs = Needs.READ, *, destructive: bool = False
     ) -> Callable[[Callable[..., str]], None]:
         return lambda function: self.append(Tool(function, needs, destructive))
+
+
+def _without_none(annotation: Any) -> Any:
+    """An argument that is not given is left out, so no schema needs null."""
+    return get_args(annotation)[0] if type(None) in get_args(annotation) else annotation
 
 
 def _unwrapped(schema: Mapping[str, Any], value: Any) -> Any:

@@ -6,12 +6,12 @@ import logging
 import sys
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from cortexdb import __version__, arguments
-from cortexdb.errors import CortexError, CortexWarning
+from cortexdb.errors import CortexError, CortexWarning, InputError
 from cortexdb.integrations.plain import to_json
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
+TEXT_FILE = click.File(encoding="utf-8-sig")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 tools_option = click.option(
     "--tools", default="memory", help=f"Any of {', '.join(arguments.TOOLSETS)}, with commas."
@@ -74,6 +75,13 @@ def note(message: str) -> None:
     click.echo(message, err=True)
 
 
+def read_text(file: IO[Any], most: int = -1) -> str:
+    try:
+        return str(file.read(most))
+    except UnicodeDecodeError:
+        raise InputError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
 def open_cortex(
     namespace: str | None = None, *, upkeep: bool = False, **overrides: Any
 ) -> "Cortex":
@@ -88,7 +96,7 @@ def open_cortex(
 
 
 def verb(
-    show: Callable[[Any], object], group: click.Group = main, **settings: Any
+    show: Callable[[Any], object], group: click.Group = main, has_failed: Callable[[Any], bool] = lambda _: False, **settings: Any
 ) -> Callable[[Command], Command]:
     """Make a command of a function from an open `Cortex` to a result, which `show` prints."""
 
@@ -100,6 +108,8 @@ def verb(
                 click.echo(to_json(result, indent=2).encode())  # UTF-8 under any code page.
             else:
                 show(result)
+            if has_failed(result):
+                raise click.exceptions.Exit(1)
 
         command = group.command(function.__name__.strip("_").replace("_", "-"), **settings)(run)
         command.params += [
@@ -119,7 +129,7 @@ def filter_options(command: Command) -> Command:
         click.option("--metadata", type=JsonObject(), help="Only with these metadata values."),
         click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeatable."),
         click.option("--memory-type", type=click.Choice(arguments.MEMORY_TYPES)),
-        click.option("--kind", type=click.Choice(arguments.KINDS + arguments.SKILL_KINDS)),
+        click.option("--kind", type=click.Choice(arguments.KINDS + arguments.OWN_KINDS)),
         click.option("--conversation", help="Only from this conversation."),
         click.option("--workspace", help="Search this workspace's namespaces."),
     ):

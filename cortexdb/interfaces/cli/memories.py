@@ -10,26 +10,18 @@ import click
 from cortexdb import arguments
 from cortexdb.errors import InputError, ItemError
 from cortexdb.interfaces.cli import display
-from cortexdb.interfaces.cli.app import JsonObject, explain_emptiness, filter_options, verb
+from cortexdb.interfaces.cli.app import TEXT_FILE, read_text, JsonObject, explain_emptiness, filter_options, verb
 from cortexdb.records import Inspection, Memory, Remembered
 
 if TYPE_CHECKING:
     from cortexdb.cortex import Cortex
 
-_TEXT_FILE = click.File(encoding="utf-8-sig")
 _id = click.argument("id", type=int)
 _force = click.option("--force", is_flag=True, help="Even if it is protected.")
 
 
 def _done(what: str) -> Any:
     return lambda memory: click.echo(f"{what} #{memory.id}.")
-
-
-def _read(file: TextIO, most: int = -1) -> str:
-    try:
-        return file.read(most)
-    except UnicodeDecodeError:
-        raise InputError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 @verb(display.remembered)
@@ -50,16 +42,16 @@ def _read(file: TextIO, most: int = -1) -> str:
 def remember(cortex: Cortex, text: str | None, tags: tuple[str, ...], **options: Any) -> Memory:
     """Store TEXT, or standard input if TEXT is -."""
     if text == "-":
-        text = _read(_TEXT_FILE.convert("-", None, None), arguments.MAX_TEXT_BYTES + 1)  # type: ignore[arg-type]
+        text = read_text(TEXT_FILE.convert("-", None, None), arguments.MAX_TEXT_BYTES + 1)
     return cortex.remember(text, tags=tags or None, **options)
 
 
 @verb(lambda stored: click.echo(f"Remembered {len(stored):,}."))
-@click.argument("file", type=_TEXT_FILE, default="-")
+@click.argument("file", type=TEXT_FILE, default="-")
 def remember_many(cortex: Cortex, file: TextIO) -> list[Remembered]:
     """Store each line of FILE: a JSON string, or an object of remember's arguments."""
     items = {}
-    for number, line in enumerate(_read(file).split("\n"), 1):
+    for number, line in enumerate(read_text(file).split("\n"), 1):
         try:
             if line.strip():
                 items[number] = json.loads(line)

@@ -1,0 +1,153 @@
+"""Check one step: gather its findings, measure it, and say what was and was not checked."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cortexdb.encoders.models import Models
+from cortexdb.reasoning import advice, findings, thought_graph
+from cortexdb.reasoning.arithmetic import Variables, equations
+from cortexdb.reasoning.chains import Chain
+from cortexdb.records import CodeCheck
+from cortexdb.reasoning.measuring import Situation
+from cortexdb.reasoning.stages import BUDGETS
+from cortexdb.reasoning.thoughts import Thought
+from cortexdb.reasoning.verify import Judge
+from cortexdb.records import Finding, Hit, ModelCard, Step
+from cortexdb.retrieval import recall
+from cortexdb.retrieval.filters import filters
+from cortexdb.retrieval.query import gist_of
+from cortexdb.retrieval.search import prepare
+from cortexdb.store import vector_index
+from cortexdb.store.database import Database, statement
+from cortexdb.store.embedding import card_of
+from cortexdb.store.likeness import likeness
+from cortexdb.store.rows import Row
+
+_RECALLED = 5
+_RELEVANT = 0.5
+# From this likeness, a past failure is worth a mention at the start of a chain.
+_RELATED = 0.45
+_MOST_RELATED = 3
+
+
+@dataclass(frozen=True)
+class Checker:
+    """`namespaces` are those whose memories a step is held against."""
+
+    db: Database
+    models: Models
+    namespaces: list[str]
+
+    def embed(self, step: Thought) -> ModelCard | None:
+        gist = gist_of("thought", step.text)
+        card, step.vector = self.models.embed(card_of(self.db), lambda encoder: encoder.cue(gist))
+        return card
+
+    def check(self, chain: Chain, step: Thought, card: ModelCard | None, is_strict: bool) -> Step:
+        """The step has been embedded. It gains its measures, and whether it is accepted."""
+        earlier, judge = chain.accepted, Judge(card)
+        hits, failures = self._recalled(step, card), self._failures(chain, step, card)
+        sums, code = equations(step.passage.prose, _variables(earlier)), _run(step.passage.code)
+        has_run = code is not None and code.status != "not executed"
+        found = [*findings.of_arithmetic(sums), *(findings.of_code(code) if code else ())]
+        found += findings.of_dependencies(step, chain.steps)
+        found += findings.of_memory(self.db, step.passage, hits, judge)
+        checks = {
+            "arithmetic": sums,
+            "code": has_run,
+            "dependencies": step.depends_on,
+            "memory": hits and judge.reads(step.passage.prose),
+            "past failures": failures,
+        }
+        mendable = {"arithmetic": sums, "code": has_run, "vacuous": has_run}
+        passed = {kind for kind, was_checked in mendable.items() if was_checked}
+        passed = (passed | {"contradiction", "superseded"}) - {each.kind for each in found}
+        found += findings.of_failures(step, failures, card, passed, earlier)
+        aim = Thought(chain.hypothesis, 0) if chain.hypothesis else (earlier or [step])[0]
+        if aim.vector is None and card:
+            self.embed(aim)
+        now = Situation(
+            step,
+            earlier,
+            aim,
+            BUDGETS[chain.budget],
+            card,
+            findings.contradicted_steps(step, earlier, judge),
+            code.score if code and has_run else None,
+        )
+        now.measure()
+        objection = advice.strict_objection(now) if is_strict else None
+        _settle(step, found, objection)
+        standing = [*earlier, step] if step.is_accepted else earlier
+        return Step(
+            chain=chain.name,
+            number=step.number,
+            stage=now.stage,
+            accepted=step.is_accepted,
+            go_back_to=None if step.is_accepted else earlier[-1].number if earlier else 0,
+            objection=objection,
+            findings=tuple(found),
+            checked=tuple(name for name, was_done in checks.items() if was_done),
+            advice=tuple(advice.advise(now)),
+            related=tuple(self._related(now, hits, failures, judge)),
+            contradictions=tuple(now.contradictions),
+            assumptions=tuple(advice.assumptions_of(now)),
+            scores=dict(step.measures),
+            longest_path=thought_graph.longest_path(thought_graph.whole(standing)),
+            next_branch=thought_graph.next_branch(standing),
+            code=code,
+        )
+
+    def _recalled(self, step: Thought, card: ModelCard | None) -> list[Hit]:
+        wanted = filters(self.db, self.namespaces, {})
+        search = prepare(self.db, self.models, step.text, wanted, embedded=(card, step.vector))
+        hits = recall.recall(self.db, search, _RECALLED)
+        return [hit for hit in hits if hit.relevance >= _RELEVANT]
+
+    def _failures(self, chain: Chain, step: Thought, card: ModelCard | None) -> list[Row]:
+        vector = None if step.vector is None else vector_index.to_bytes(step.vector)
+        values = {"namespace": chain.namespace, "model": card and card.name, "vector": vector}
+        rows: list[Any] = self.db.run(statement("failures"), values)
+        return rows
+
+    def _related(self, now: Situation, hits: list[Hit], failures: list[Row], judge: Judge) -> list[str]:
+        """What memory holds for a chain that starts or forms a hypothesis, and for a claim to verify."""
+        if now.stage == "VERIFY" and now.step.passage.sentences and hits:
+            result = judge.verify(now.step.passage.prose, hits)
+            return [f"Memory #{e.id} supports it: {e.text}" for e in result.evidence[:1] if e.verdict == "supported"]
+        is_start = len(now.earlier) < advice.WARM_UP
+        near = [
+            row
+            for row in failures
+            if now.card and row["cosine"] and likeness(now.card, row["cosine"]) >= _RELATED
+        ]
+        said = [findings.described(row) for row in near if is_start or now.stage == "HYPOTHESIZE"]
+        said += [f"Memory #{h.id}: {h.excerpt[:300]}" for h in hits if is_start and not h.outdated_by]
+        return said[:_MOST_RELATED]
+
+
+def _run(code: str) -> CodeCheck | None:
+    from cortexdb.reasoning.code.checking import check_code
+
+    return check_code(code) if code.strip() else None
+
+
+def _variables(earlier: list[Thought]) -> Variables:
+    known: Variables = {}
+    for step in earlier:
+        equations(step.passage.prose, known)
+    return known
+
+
+def _settle(step: Thought, found: list[Finding], objection: str | None) -> None:
+    """What is kept of a failure names a memory and never quotes it, so a purge leaves nothing."""
+    step.is_accepted = not (found or objection)
+    if found:
+        first = found[0]
+        about_memory = f"It was at odds with memory #{first.memory_id}."
+        step.failed_by = first.kind
+        step.failure = about_memory if first.memory_id else first.message
+    elif objection:
+        step.failed_by, step.failure = "strict", objection
+    elif step.passage.count("i_tried"):
+        step.failed_by, step.failure = "reported", "The step itself says that it failed."

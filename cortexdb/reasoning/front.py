@@ -1,0 +1,213 @@
+"""`Reasoning`: check a chain of thought against arithmetic, code, memory and past failures."""
+
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from cortexdb import arguments
+from cortexdb.encoders.models import Models
+from cortexdb.errors import InputError, NotFoundError
+from cortexdb.lifecycle import purge as erasure
+from cortexdb.reasoning import chains, thoughts
+from cortexdb.reasoning.chains import Chain
+from cortexdb.reasoning.checker import Checker
+from cortexdb.records import CodeCheck
+from cortexdb.reasoning.stages import BUDGETS
+from cortexdb.reasoning.thoughts import Thought
+from cortexdb.records import Advice, Analysis, Step
+from cortexdb.settings import single_namespace
+from cortexdb.store.database import Database
+from cortexdb.writing.drafts import draft
+from cortexdb.writing.remember import remember_all
+
+Spaces = str | Sequence[str] | None
+
+_QUOTED = 300
+_MOST_ANALYSED = 200
+
+
+class Reasoning:
+    """`namespace` can be a list: the chain lives in the first, and is held against all."""
+
+    def __init__(self, db: Database, models: Models, namespace: str) -> None:
+        self._db = db
+        self._models = models
+        self._namespace = namespace
+
+    def think(
+        self,
+        thought: str,
+        *,
+        number: int | None = None,
+        is_last: bool = False,
+        chain: str | None = None,
+        hypothesis: str | None = None,
+        budget: str | None = None,
+        stage: str | None = None,
+        confidence: float | None = None,
+        assumptions: Iterable[str] | None = None,
+        depends_on: Sequence[int] | None = None,
+        revises: int | None = None,
+        branch: str | None = None,
+        branch_from: int | None = None,
+        total: int | None = None,
+        bias: str | None = None,
+        strict: bool | None = None,
+        namespace: Spaces = None,
+    ) -> Step:
+        """Check a step and add it to its chain. A finding rejects it; advice does if `strict`.
+
+        `number` defaults to the next, and 1 starts a new chain. Without a `chain` name, it joins
+        the latest with this `hypothesis`. After the last step, the chain's lesson is stored.
+        """
+        db, checker = self._db, self._checker(namespace)
+        db.require_writable()
+        step = thoughts.checked(
+            thought,
+            1 if number is None else number,
+            stage=stage,
+            confidence=confidence,
+            assumptions=assumptions,
+            depends_on=depends_on,
+            revises=revises,
+            branch=branch,
+            branch_from=branch_from,
+            total=total,
+            bias=bias,
+        )
+        name, ends = arguments.optional_label("chain", chain), arguments.flag("is_last", is_last)
+        aim = hypothesis and arguments.text("hypothesis", hypothesis, arguments.MAX_PHRASE_BYTES)
+        is_strict = db.settings().strict_reasoning if strict is None else strict
+        card, space = checker.embed(step), checker.namespaces[0]
+        model = card.name if card else None
+        own = chains.current(db, space, name, aim or None, model)
+        if number == 1 and own.accepted and not step.revises:
+            own = chains.fresh(space, name)
+        own.hypothesis = aim or own.hypothesis
+        own.budget = arguments.choice("budget", budget or own.budget, BUDGETS)
+        if number is None:
+            step.number = 1 + max((each.number for each in own.accepted), default=0)
+        _require_room(own, step)
+        result = checker.check(own, step, card, arguments.flag("strict", is_strict))
+        with db.writing():
+            chains.append(db, own, step, model, ends and step.is_accepted)
+            if step.is_accepted:
+                _note_failures(db, own, step)
+        return replace(result, lesson=self._learn(own, step)) if ends and step.is_accepted else result
+
+    def reject(self, chain: str, number: int, reason: str, *, namespace: str | None = None) -> None:
+        """Record that a step turned out not to work, so that a later retry is recognised."""
+        why = arguments.text("reason", reason, arguments.MAX_PHRASE_BYTES)
+        with self._db.writing():
+            steps = [each for each in self._named(chain, namespace).steps if each.number == number]
+            if not steps:
+                raise NotFoundError(f"The chain {chain!r} has no step {number}. Check the number.")
+            chains.mark_failed(self._db, steps[-1], "reported", why, rejects=True)
+
+    def analyze(
+        self,
+        thoughts: Iterable[str],
+        *,
+        context: str | None = None,
+        namespace: Spaces = None,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Analysis:
+        """Check a finished chain, and store nothing. `context` is the problem that it is about."""
+        checker, steps = self._checker(namespace), _numbered(thoughts)
+        aim = arguments.text("context", context, arguments.MAX_QUERY_BYTES) if context else None
+        chain, results = Chain(checker.namespaces[0], "", hypothesis=aim), []
+        for step in steps:
+            results.append(checker.check(chain, step, checker.embed(step), False))
+            step.is_accepted = True  # The later steps were written with it in place.
+            chain.steps.append(step)
+            if progress:
+                progress(len(results), len(steps))
+        return _analysis(results)
+
+    def verify_code(self, code: str) -> CodeCheck:
+        """Run Python in the sandbox, and score it."""
+        from cortexdb.reasoning.code.checking import check_code
+
+        return check_code(code)
+
+    def purge(self, chain: str, *, namespace: str | None = None) -> int:
+        """Erase the latest chain of this name with its lesson, and return how many steps it had."""
+        with self._db.writing():
+            found = self._named(chain, namespace)
+            self._db.run("DELETE FROM chain WHERE id = ?", (found.id,))
+            erasure.erase(self._db, [found.lesson_id] if found.lesson_id else [])
+        erasure.warn_if_pending(self._db)
+        return len(found.steps)
+
+    def _named(self, chain: str, namespace: str | None) -> Chain:
+        space = single_namespace(namespace, self._namespace)
+        return chains.named(self._db, space, arguments.label("chain", chain))
+
+    def _checker(self, namespace: Spaces) -> Checker:
+        names = namespace if isinstance(namespace, list | tuple) and namespace else [namespace]
+        return Checker(self._db, self._models, [single_namespace(n, self._namespace) for n in names])
+
+    def _learn(self, chain: Chain, last: Thought) -> int:
+        """The lesson gives no claims, and `verify` passes it over, so it is never evidence."""
+        about = chain.hypothesis or (chain.steps[0].text if chain.steps else None)
+        failed = [each for each in chain.steps if each.failed_by in ("reported", "revised", "code")]
+        lines = [f"Question: {about[:_QUOTED]}"] if about else []
+        lines += [f"Concluded: {last.text[: 4 * _QUOTED]}"]
+        lines += [f"Did not work: {each.text[:_QUOTED]}" for each in failed[:3]]
+        lesson = draft(
+            chain.namespace,
+            self._db.now(),
+            "\n".join(lines),
+            origin="inference",
+            memory_type="semantic",
+            metadata={"chain": chain.name},
+        )
+        [stored] = remember_all(self._db, self._models, [lesson.inert(kind="lesson")])
+        with self._db.writing():
+            self._db.run("UPDATE chain SET lesson_id = ? WHERE id = ?", (stored.id, chain.id))
+        return stored.id
+
+
+def _require_room(chain: Chain, step: Thought) -> None:
+    if len(chain.steps) >= thoughts.MOST_STEPS:
+        raise InputError(f"The chain has {thoughts.MOST_STEPS:,} steps. Start a new one.")
+    known = {each.number for each in chain.steps}
+    for name in ("revises", "branch_from"):
+        if getattr(step, name) not in (None, *known):
+            raise InputError(f"{name} names step {getattr(step, name)}, which this chain lacks.")
+
+
+def _note_failures(db: Database, chain: Chain, step: Thought) -> None:
+    """A step can say that an earlier one failed: by revising it, or in so many words."""
+    if step.revises:
+        kind, failed = "revised", [each for each in chain.accepted if each.number == step.revises]
+    else:
+        on_branch = [each for each in chain.accepted if each.branch == step.branch]
+        kind, failed = "reported", on_branch if step.passage.count("it_failed") and not step.failed_by else []
+    for each in failed[-1:]:
+        chains.mark_failed(db, each, kind, f"Step {step.number} then said: “{step.text[:_QUOTED]}”")
+
+
+def _numbered(given: object) -> list[Thought]:
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
+    if not 0 < len(listed) <= _MOST_ANALYSED:
+        raise InputError(f"thoughts must be a list of 1 to {_MOST_ANALYSED} strings.")
+    return [thoughts.checked(text, number) for number, text in enumerate(listed, 1)]
+
+
+def _analysis(steps: list[Step]) -> Analysis:
+    coherence, novelty, grounding = (
+        statistics.fmean(step.scores[name] for step in steps)
+        for name in ("coherence", "novelty", "grounding")
+    )
+    agreement = max(0, 1 - sum(len(step.contradictions) for step in steps) / len(steps))
+    quality = 0.3 * coherence + 0.2 * novelty + 0.3 * grounding + 0.2 * agreement
+    # The first step is all new, so the fall from it says nothing.
+    advice = [
+        Advice("novelty", "warning", f"Step {after.number} adds much less than the one before it.")
+        for before, after in pairwise(steps[1:])
+        if before.scores["novelty"] - after.scores["novelty"] >= 0.3
+    ]
+    label = "solid" if quality > 0.7 else "acceptable" if quality > 0.4 else "weak"
+    return Analysis(tuple(steps), quality, label, tuple(advice))

@@ -1,0 +1,100 @@
+"""The reasoning checker: faults located, false findings, repeats recognised, the judge, and time.
+
+    python tests/benchmarks/reasoning.py DATA [SECTION ...]
+
+docs/benchmarks.md has the method. `judge` downloads about 560 MB.
+"""
+
+import json
+from pathlib import Path
+
+import corpora
+from harness import NoModel, command_line, filled, milliseconds, p50, table
+from saved_vectors import SavedVectors
+
+from cortexdb import Cortex
+from cortexdb.encoders import catalog
+from cortexdb.reasoning.verify import Judge
+from cortexdb.records import ModelCard
+
+EMPTY = corpora.Corpus("", [], [], [])
+
+
+def json_lines(path):
+    return [json.loads(line) for line in corpora.lines(path)]
+
+
+def labelled_chains(data):
+    """For each set, its chains with the place of the first wrong step, or None."""
+    folder = data / "reasoning"
+    bigbench = json_lines(folder / "bigbench-mistake-arithmetic.jsonl")
+    meta = json.loads((folder / "mr-gsm8k.json").read_bytes())
+    return {
+        "BIG-Bench Mistake": [(case["steps"], case["mistake_index"]) for case in bigbench],
+        "GSM8K": [(corpora.gsm8k_steps(case), None) for case in json_lines(folder / "gsm8k-test.jsonl")],
+        "MR-GSM8K": [(case["steps"], None if case["label"] < 0 else case["label"]) for case in meta],
+    }
+
+
+def faults(data):
+    """The rules were written with the even-numbered chains in view. No finding here needs vectors."""
+    rows = []
+    with filled(EMPTY, NoModel()) as store:
+        for name, cases in labelled_chains(data).items():
+            for half, part in (("seen", cases[0::2]), ("unseen", cases[1::2])):
+                located, false = [], []
+                for steps, wrong in part:
+                    found = store.cortex.reasoning.analyze(filter(str.strip, steps)).steps
+                    first = next((step.number - 1 for step in found if step.findings), None)
+                    (false if wrong is None else located).append(first is not None if wrong is None else first == wrong)
+                rows.append((f"{name}, {half}", len(located), located or "", len(false), false))
+    table(("Chains", "Faulty", "First wrong step located", "Clean", "With a finding"), rows)
+
+
+def repeats(_):
+    """Every approach fails; then, after a restart, each is reworded. Half chose the thresholds."""
+    cases, model, rows = json_lines(Path(__file__).parent / "data" / "approaches.jsonl"), SavedVectors(), []
+    for half, part, others in (("seen", cases[0::2], cases[1::2]), ("unseen", cases[1::2], cases[0::2])):
+        with filled(EMPTY, model) as store:
+            for number, case in enumerate(part):
+                store.cortex.reasoning.think(case["failed"], chain=str(number))
+                store.cortex.reasoning.reject(str(number), 1, "It did not help.")
+            with Cortex(store.cortex.path, model=model) as later:
+
+                def repeated(text, reasoning=later.reasoning):
+                    return [f.evidence for f in reasoning.analyze([text]).steps[0].findings if f.kind == "repeat"]
+
+                recognised = [repeated(case["reworded"]) == [case["failed"][:300]] for case in part]
+                unrelated = [bool(repeated(case["reworded"])) for case in others]
+                different = [bool(repeated(case["different"])) for case in part]
+        rows.append((half, recognised, unrelated, different))
+    table(("80 failures", "Reworded, recognised", "Unrelated, flagged", "Another approach, flagged"), rows)
+
+
+def judge(data):
+    cases, rows = corpora.xnli(data), []
+    for embedder in (catalog.DEFAULT_EMBEDDER, catalog.MULTILINGUAL_EMBEDDER):
+        pairs = [(case["premise"], case["hypothesis"]) for case in cases]
+        chances = Judge(ModelCard(embedder, 0, 0, 0, False)).chances(pairs)
+        right = [max(row, key=row.get) == case["label"] for row, case in zip(chances, cases, strict=True)]
+        rows.append((embedder, right))
+    table(("The judge of", "Accuracy on XNLI in Spanish"), rows)
+
+
+def cost(data):
+    """Prose steps in chains of eight, over a LoCoMo conversation, on the real model."""
+    texts = [case["different"] for case in json_lines(Path(__file__).parent / "data" / "approaches.jsonl")]
+    corpus, steps, recalls = next(corpora.locomo(data / "locomo" / "locomo5.json")), [], []
+    with filled(corpus, SavedVectors()) as store, Cortex(store.cortex.path) as cortex:
+        for number, text in enumerate(texts[:80]):
+            recalls.append(milliseconds(cortex.recall, text))
+            steps.append(milliseconds(cortex.reasoning.think, text, chain=str(number // 8)))
+    table(("think p50 ms", "recall p50 ms"), [(p50(steps), p50(recalls))])
+
+
+SECTIONS = {f.__name__: f for f in (faults, repeats, judge, cost)}
+
+if __name__ == "__main__":
+    data, sections = command_line(__doc__, SECTIONS)
+    for section in sections:
+        section(data)
