@@ -25,8 +25,8 @@ from cortexdb.lifecycle.skills import Skills
 from cortexdb.lifecycle.spaces import Namespaces, Workspaces
 from cortexdb.lifecycle.upkeep import Upkeep
 from cortexdb.lifecycle.working import Working
-from cortexdb.reasoning.verify import Judge
 from cortexdb.reasoning.front import Reasoning
+from cortexdb.reasoning.verify import Judge
 from cortexdb.records import (
     Check,
     Conflict,
@@ -295,12 +295,13 @@ class Cortex:
         *,
         used: Iterable[int | Memory] = (),
         wrong: Iterable[int | Memory] = (),
+        namespace: Spaces = "*",
     ) -> None:
         """Say which hits of a recall were of use, and which were wrong. The networks learn from it.
 
-        Each used one is strengthened, as by `get`.
+        Each used one is strengthened, as by `get`. The recall must lie within `namespace`.
         """
-        self._feedback.give(recall_id, used, wrong)
+        self._feedback.give(recall_id, used, wrong, self._spaces(namespace))
 
     def train(self) -> list[NetworkStatus]:
         """Try each network that has new examples, as `consolidate` does. This needs torch."""

@@ -308,6 +308,7 @@ class Finding:
     message: str
     evidence: str
     memory_id: int | None = None
+    rejects: bool = True
 
 
 @dataclass(frozen=True)

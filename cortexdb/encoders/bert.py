@@ -1,15 +1,11 @@
 """The ONNX graph of a BERT or RoBERTa encoder."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
-from safetensors import safe_open
-
-from cortexdb.errors import ModelError
 
 _INPUTS = ("input_ids", "token_type_ids")
 _MICROSOFT = "com.microsoft"
@@ -65,10 +61,7 @@ class BertGraph:
         return self._add_and_norm(words, self._op("Add", types, positions), "embeddings.LayerNorm")
 
     def _attention(self, hidden: str, name: str) -> str:
-        projections = [
-            self._dense(hidden, f"{name}.{part}")
-            for part in ("query", "key", "value")
-        ]
+        projections = [self._dense(hidden, f"{name}.{part}") for part in ("query", "key", "value")]
         return self._op(
             "MultiHeadAttention",
             *projections,

@@ -112,4 +112,6 @@ def _convert(weights: Path, draft: Path, quantize: bool) -> None:
     else:
         from cortexdb.encoders.graph import build_graph
 
-        (draft / "model.onnx").write_bytes(build_graph(source, quantize=quantize).SerializeToString())
+        (draft / "model.onnx").write_bytes(
+            build_graph(source, quantize=quantize).SerializeToString()
+        )

@@ -6,11 +6,8 @@ text as `input_ids` and `token_type_ids`, and gives `last_hidden_state`, or a cl
 
 import json
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-from onnx import ModelProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto
 from safetensors import safe_open
 
 from cortexdb.encoders.bert import BertGraph

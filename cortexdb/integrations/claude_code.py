@@ -7,9 +7,12 @@ from cortexdb import arguments
 from cortexdb.integrations.briefing import briefing
 from cortexdb.integrations.session import Needs, Session
 from cortexdb.text.capture import quoted_as_data, without_injected
+from cortexdb.text.languages import language_of
+from cortexdb.text.terms import keywords, words
 
 # In tokens. Claude Code takes at most 10,000 characters.
 _BRIEF_BUDGET, _PROMPT_BUDGET = 800, 500
+_ECHO = 0.7  # The share of a reply's words.
 _LONGEST = arguments.MAX_QUERY_BYTES // 4
 
 
@@ -24,13 +27,23 @@ def respond(session: Session, event: Mapping[str, Any], capture: bool) -> dict[s
             _capture(session, event, prompt, speaker="user", origin="user")
     elif name == "Stop" and capture and (reply := _said(event.get("last_assistant_message"))):
         # As an inference, a reply that repeats or garbles a memory never outdates it.
-        _capture(session, event, reply, speaker="assistant", origin="inference")
+        if not _echoes(session, reply):
+            _capture(session, event, reply, speaker="assistant", origin="inference")
     output = {"hookEventName": name, "additionalContext": quoted_as_data(found)}
     return {"hookSpecificOutput": output} if found else None
 
 
 def _said(message: object) -> str:
     return without_injected(message[:_LONGEST]) if isinstance(message, str) else ""
+
+
+def _echoes(session: Session, reply: str) -> bool:
+    """Whether it mostly says again what a memory does. A mention is no confirmation."""
+    said = set(keywords(reply, language_of(reply)))
+    hits = session.cortex.recall(reply, limit=3, strengthen=False, namespace=session.readable)
+    return len(
+        said.intersection(word for hit in hits for word in words(hit.excerpt))
+    ) > _ECHO * len(said)
 
 
 def _capture(session: Session, event: Mapping[str, Any], text: str, **options: Any) -> None:

@@ -1,6 +1,7 @@
 """Results as JSON, for every interface."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 from datetime import datetime
@@ -9,6 +10,16 @@ from typing import Any
 
 def to_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, default=_plain, ensure_ascii=False, indent=indent)
+
+
+def by_name(row: Any) -> dict[str, Any]:
+    """A row by column name. Where two columns share a name, the later is `name:2`.
+
+    JSON has no infinity, so that is a string.
+    """
+    names, row = row.keys(), [str(v) if v in (math.inf, -math.inf) else v for v in row]
+    counts = [names[: place + 1].count(name) for place, name in enumerate(names)]
+    return {n if c == 1 else f"{n}:{c}": v for n, c, v in zip(names, counts, row, strict=True)}
 
 
 def _plain(value: Any) -> Any:

@@ -1,7 +1,6 @@
 """The reasoning checker's results as text. They are quiet unless everything is asked for."""
 
-from cortexdb.records import CodeCheck
-from cortexdb.records import Analysis, Step
+from cortexdb.records import Analysis, CodeCheck, Step
 
 _MOST_ITEMS = 3
 # These speak of style, and would be said of most short steps.
@@ -10,13 +9,17 @@ _STYLE = ("clarity", "depth", "breadth", "logic", "relevance", "actionability")
 
 def of_step(step: Step, verbose: bool = False) -> str:
     """One line for a clean step, and at most three items otherwise."""
-    checked = f"Checked: {', '.join(step.checked)}." if step.checked else "Nothing could be checked."
+    checked = (
+        f"Checked: {', '.join(step.checked)}." if step.checked else "Nothing could be checked."
+    )
     head = f"Step {step.number} of chain {step.chain}"
     if step.accepted:
         lesson = f" The lesson is memory #{step.lesson}." if step.lesson else ""
         first = f"{head} is recorded. {checked}{lesson}"
     else:
-        back = f"Go back to step {step.go_back_to}" if step.go_back_to else "Start again from step 1"
+        back = (
+            f"Go back to step {step.go_back_to}" if step.go_back_to else "Start again from step 1"
+        )
         first = f"{head} is rejected. {back}."
     items = _items(step, verbose)
     return "\n".join([first, *(items if verbose else items[:_MOST_ITEMS])])
@@ -39,7 +42,9 @@ def of_analysis(analysis: Analysis, verbose: bool = False) -> str:
 
 
 def of_code(result: CodeCheck) -> str:
-    lines = [f"{result.status.capitalize()} on the backend {result.backend}, with {result.asserts} asserts held."]
+    lines = [
+        f"{result.status.capitalize()} on the backend {result.backend}, with {result.asserts} asserts held."
+    ]
     lines += [f"Score {result.score:.2f}, {result.label}.", *filter(None, [result.error])]
     lines += [f"This assert cannot fail: {each}" for each in result.vacuous[:_MOST_ITEMS]]
     return "\n".join(lines + [f"Output:\n{result.output}"] * bool(result.output))

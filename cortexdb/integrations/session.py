@@ -1,5 +1,6 @@
 """`Session`: a caller's view of a file, which is its own namespace and what it may reach."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Any, Protocol
@@ -81,6 +82,10 @@ class Session:
         own = self.space()
         is_shared = self.personal and own not in (PERSONAL, EVERY_NAMESPACE)
         return [own, PERSONAL] if is_shared and self.reaches(PERSONAL) else [own]
+
+    @property
+    def reach(self) -> Sequence[str] | str:
+        return self.grant.namespaces or EVERY_NAMESPACE
 
     def personal_space(self) -> str:
         if PERSONAL not in self.readable:

@@ -35,7 +35,9 @@ def advise(now: Situation) -> list[Advice]:
     """The gravest first. There is none during the warm-up."""
     if len(now.earlier) < WARM_UP:
         return []
-    found = [Advice(name, level, said) for name, (level, rule) in RULES.items() if (said := rule(now))]
+    found = [
+        Advice(name, level, said) for name, (level, rule) in RULES.items() if (said := rule(now))
+    ]
     found += [*_biases(now), *_directives(now)]
     return sorted(found, key=lambda each: _LEVELS.index(each.level))
 
@@ -79,7 +81,9 @@ def _misaligned(now: Situation) -> str:
 def _miscalibrated(now: Situation) -> str:
     (low, high), value = STAGES[now.stage].band, _m(now, "confidence")
     is_off = now.step.confidence is not None and not low <= value <= high
-    return f"A confidence of {value:.2f} is outside {now.stage}'s {low} to {high}." if is_off else ""
+    return (
+        f"A confidence of {value:.2f} is outside {now.stage}'s {low} to {high}." if is_off else ""
+    )
 
 
 def _declared(now: Situation) -> list[float]:
@@ -160,10 +164,16 @@ RULES: dict[str, tuple[str, Callable[[Situation], str]]] = {
     "confidence": ("warning", _miscalibrated),
     "confidence_leap": ("warning", _when(_has_leapt, "Confidence leapt with no new evidence.")),
     "self_check": ("info", _self_check),
-    "many_claims": ("info", _when(lambda now: _m(now, "claims") > 5, "Make fewer claims in one step.")),
+    "many_claims": (
+        "info",
+        _when(lambda now: _m(now, "claims") > 5, "Make fewer claims in one step."),
+    ),
     "ungrounded": (
         "warning",
-        _when(lambda now: _m(now, "claims") > 1 and _m(now, "grounding") < 0.3, "Its claims cite no evidence."),
+        _when(
+            lambda now: _m(now, "claims") > 1 and _m(now, "grounding") < 0.3,
+            "Its claims cite no evidence.",
+        ),
     ),
     # The stage and the argument.
     "stage": ("warning", _misaligned),
@@ -177,17 +187,35 @@ RULES: dict[str, tuple[str, Callable[[Situation], str]]] = {
     # The course of the chain.
     "decline": ("warning", _when(lambda now: now.course.alarm, "The rewards have dropped.")),
     "trend": ("info", _when(lambda now: now.course.trend < -0.03, "The trend is downwards.")),
-    "stagnation": ("info", _when(lambda now: now.course.is_stagnant, "Nothing is changing: consider stopping.")),
-    "fatigue": ("warning", _when(lambda now: now.course.is_fatigued, "Three weaker steps in a row: consider stopping.")),
+    "stagnation": (
+        "info",
+        _when(lambda now: now.course.is_stagnant, "Nothing is changing: consider stopping."),
+    ),
+    "fatigue": (
+        "warning",
+        _when(
+            lambda now: now.course.is_fatigued, "Three weaker steps in a row: consider stopping."
+        ),
+    ),
     "overthinking": (
         "warning",
         _when(
-            lambda now: len(now.earlier) >= now.budget.steps or now.step.number > (now.step.total or 1e9),
+            lambda now: (
+                len(now.earlier) >= now.budget.steps or now.step.number > (now.step.total or 1e9)
+            ),
             "This is more steps than planned: conclude, or choose a larger budget.",
         ),
     ),
-    "drift": ("warning", _when(lambda now: now.nearness(now.aim) < 0.2, "This has drifted from where the chain began.")),
-    "oscillation": ("warning", _when(_oscillates, "Confidence keeps reversing: find a test that settles it.")),
+    "drift": (
+        "warning",
+        _when(
+            lambda now: now.nearness(now.aim) < 0.2, "This has drifted from where the chain began."
+        ),
+    ),
+    "oscillation": (
+        "warning",
+        _when(_oscillates, "Confidence keeps reversing: find a test that settles it."),
+    ),
     "shallower": ("info", _when(_is_shallower, "This is much shallower than the first steps.")),
     "loop": ("warning", _loops),
     "branch": ("info", _branch),
@@ -201,20 +229,35 @@ RULES: dict[str, tuple[str, Callable[[Situation], str]]] = {
     ),
     "too_polished": (
         "info",
-        _when(lambda now: _m(now, "depth") ** 2 + _m(now, "clarity") ** 2 > 1.65, "Depth and clarity this high are suspect."),
+        _when(
+            lambda now: _m(now, "depth") ** 2 + _m(now, "clarity") ** 2 > 1.65,
+            "Depth and clarity this high are suspect.",
+        ),
     ),
     "unbacked_quality": (
         "info",
-        _when(lambda now: _m(now, "quality") > 0.7 and not _m(now, "evidence"), "It reads well, and cites nothing."),
+        _when(
+            lambda now: _m(now, "quality") > 0.7 and not _m(now, "evidence"),
+            "It reads well, and cites nothing.",
+        ),
     ),
     # Metacognition.
-    "filler": ("warning", _when(lambda now: _share(now, _cue(now, "filler")) > 0.3, "Cut the filler.")),
+    "filler": (
+        "warning",
+        _when(lambda now: _share(now, _cue(now, "filler")) > 0.3, "Cut the filler."),
+    ),
     "thin": ("info", _when(_is_thin, "Few of its words carry content.")),
     "generalisation": (
         "warning",
-        _when(lambda now: _cue(now, "anecdote") and _cue(now, "universal"), "It generalises from one case."),
+        _when(
+            lambda now: _cue(now, "anecdote") and _cue(now, "universal"),
+            "It generalises from one case.",
+        ),
     ),
-    "dichotomy": ("warning", _when(lambda now: _cue(now, "dichotomy"), "There may be a third option.")),
+    "dichotomy": (
+        "warning",
+        _when(lambda now: _cue(now, "dichotomy"), "There may be a third option."),
+    ),
     "one_sided": (
         "info",
         _when(lambda now: _is_late(now) and not _cue(now, "counter"), "Weigh a counter-argument."),

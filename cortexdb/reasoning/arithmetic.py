@@ -15,14 +15,62 @@ from cortexdb.reasoning.expressions import Token, evaluate
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,40})(?:\.\d{1,40})?|(?<!\w)\.\d{1,40}"
 _TOKEN = re.compile(rf"(?:{_NUMBER})(?:[^\W\dx]\w*|(?:[:,.]\d+)+)?|[^\W\d]+|\*\*|[<>!=]=|\S")
 _SIGNS = {"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "**": "^", "[": "(", "]": ")"}
+_SIGN_WORDS = {"plus": "+", "minus": "-", "times": "*", "divided by": "/", "equals": "="}
+_IN_WORDS = re.compile(rf"(?<=\d) ({'|'.join(_SIGN_WORDS)}) (?=\$?\d)")
 _OPERATORS = frozenset("+-*/^")
 # Beside an expression, these say that it goes on in words or in other signs.
 _GOES_ON = frozenset(
-    "of times plus minus by than half twice double mod modulo squared cubed root sqrt log percent "
-    "thousand million billion dozen remainder r de por más menos veces % ! ' ² ³ √ π \\ _ { } | & "
-    "~ ½ ¼ ¾".split()
+    [
+        "of",
+        "times",
+        "plus",
+        "minus",
+        "by",
+        "than",
+        "half",
+        "twice",
+        "double",
+        "mod",
+        "modulo",
+        "squared",
+        "cubed",
+        "root",
+        "sqrt",
+        "log",
+        "percent",
+        "thousand",
+        "million",
+        "billion",
+        "dozen",
+        "remainder",
+        "r",
+        "de",
+        "por",
+        "más",
+        "menos",
+        "veces",
+        "%",
+        "!",
+        "'",
+        "²",
+        "³",
+        "√",
+        "π",
+        "\\",
+        "_",
+        "{",
+        "}",
+        "|",
+        "&",
+        "~",
+        "½",
+        "¼",
+        "¾",
+    ]
 )
-_ENDS_A_UNIT = _GOES_ON | frozenset("and or so is are then to for in with if because y es".split())
+_ENDS_A_UNIT = _GOES_ON | frozenset(
+    ["and", "or", "so", "is", "are", "then", "to", "for", "in", "with", "if", "because", "y", "es"]
+)
 _LONGEST_UNIT = 3
 _CONVERSIONS = (100, 1000, 60, 12, 24, 7)
 _LONGEST_LINE = 2000
@@ -51,7 +99,8 @@ class _Side:
 
     @property
     def text(self) -> str:
-        return " ".join(self.words).replace("( ", "(").replace(" )", ")").replace(" %", "%")
+        spaced = re.sub(r"(^|[-+*/^(] )- ", r"\1-", " ".join(self.words))
+        return spaced.replace("( ", "(").replace(" )", ")").replace(" %", "%")
 
     @property
     def is_number(self) -> bool:
@@ -62,7 +111,7 @@ def equations(text: str, variables: Variables) -> list[Equation]:
     """The equations that can be checked. `variables` has, and gains, the values of capitals."""
     found = []
     for line in re.sub("<<[^<>]{0,200}>>", "", text).splitlines():
-        parts = _parts(line) if "=" in line and len(line) <= _LONGEST_LINE else []
+        parts = _parts(line) if len(line) <= _LONGEST_LINE else []
         name = None
         for number, (before, after) in enumerate(pairwise(parts)):
             left, right = _side(before, variables, at_end=True), _side(after, variables)
@@ -84,6 +133,10 @@ def _parts(line: str) -> list[list[str]]:
     parts: list[list[str]] = [[]]
     line = re.sub(r"(?<=[\d)])\s*[xX]\s*(?=[$(]?\.?\d)|\\times|\\cdot", " * ", line)
     line = re.sub(r"^\s*[-*]\s+|(?<=\d) (?=\d{3}\b(?![/.]))", "", line)  # A bullet; 12 000.
+    line = _IN_WORDS.sub(lambda word: f" {_SIGN_WORDS[word[1]]} ", line)
+    line = re.sub(
+        r"(\d [*+] \$?[\d,.]{0,40}\d) is (?=-?\$?\d[\d,.]{0,40}(?:[.;]|$))", r"\1 = ", line
+    )
     for token in _TOKEN.findall(re.sub("[$€£]", "", line)):
         if token == "=":
             parts.append([])
@@ -100,7 +153,12 @@ def _side(tokens: list[str], variables: Variables, *, at_end: bool = False) -> _
         token = tokens[place]
         is_operand = _is_number(token) or token in variables
         follows_one = bool(words) and (words[-1] not in _OPERATORS and words[-1] != "(")
-        if token in _OPERATORS or token in "()" or (token == "%" and follows_one) or (is_operand and not follows_one):
+        if (
+            token in _OPERATORS
+            or token in "()"
+            or (token == "%" and follows_one)
+            or (is_operand and not follows_one)
+        ):
             words.append(token)
             place += 1
         elif words and _is_number(words[-1]) and (length := _unit_length(tokens[place:], at_end)):
@@ -111,7 +169,9 @@ def _side(tokens: list[str], variables: Variables, *, at_end: bool = False) -> _
             start, words, has_units = place, [], False
     runs.append((start, words, has_units, place))
     start, words, has_units, stop = runs[-1 if at_end else 0]
-    outside = tokens[start - 1 : start] if at_end and start else [] if at_end else tokens[stop : stop + 1]
+    outside = (
+        tokens[start - 1 : start] if at_end and start else [] if at_end else tokens[stop : stop + 1]
+    )
     if any(_continues(token, at_end) for token in outside):
         return None
     # "x - 3 + 4" and "cost (3 + 4) * 2" go on to the left; "is -3 + 4" does not.
@@ -126,7 +186,11 @@ def _side(tokens: list[str], variables: Variables, *, at_end: bool = False) -> _
 
 def _continues(token: str, at_end: bool) -> bool:
     is_unknown = len(token) == 1 and token.isalpha() and token not in "aI"
-    return (token.lower() in _GOES_ON and (at_end or token != "of")) or token[0].isdigit() or is_unknown
+    return (
+        (token.lower() in _GOES_ON and (at_end or token != "of"))
+        or token[0].isdigit()
+        or is_unknown
+    )
 
 
 def _unit_length(tokens: list[str], at_end: bool) -> int:
@@ -149,9 +213,14 @@ def _compared(left: _Side, right: _Side, variables: Variables, is_chained: bool)
         return None  # "1 hour = 60 * 60 seconds"
     if "(" not in right.words and not right.is_number:  # A running total.
         theirs += _values(_Side(right.words[: 1 + (right.words[0] == "-")], False), variables)
-    scales = [1, *(_CONVERSIONS if left.has_units else (100,) if "%" in left.words + right.words else ())]
+    scales = [
+        1,
+        *(_CONVERSIONS if left.has_units else (100,) if "%" in left.words + right.words else ()),
+    ]
     shown = right if right.is_number else left if left.is_number else None
-    places = [len(w.partition(".")[2]) for side in (left, right) for w in side.words if _is_number(w)]
+    places = [
+        len(w.partition(".")[2]) for side in (left, right) for w in side.words if _is_number(w)
+    ]
     divides = bool({"/", "%"} & {*left.words, *right.words}) or max(places, default=0) > 0
     holds = any(
         _agree(a * up / down, b, shown, divides, max(places, default=0))
@@ -180,7 +249,9 @@ def _values(side: _Side, variables: Variables) -> list[Fraction]:
         if word == "%" and tokens and isinstance(tokens[-1], Fraction):
             tokens[-1] /= 100
         else:
-            tokens.append(Fraction(word.replace(",", "")) if _is_number(word) else variables.get(word, word))
+            tokens.append(
+                Fraction(word.replace(",", "")) if _is_number(word) else variables.get(word, word)
+            )
     tight: list[Token] = []
     for token in tokens:
         is_fraction = tight[-1:] == ["/"] and len(tight) > 1 and not isinstance(tight[-2], str)

@@ -36,9 +36,15 @@ def current(
     db: Database, namespace: str, name: str | None, hypothesis: str | None, model: str | None
 ) -> Chain:
     """The open chain of this name; or without one, the latest with this hypothesis. Else a new one."""
-    which = "name = :name" if name else "NOT is_named AND at > :since AND coalesce(hypothesis = :hypothesis, :hypothesis IS NULL)"
+    which = (
+        "name = :name"
+        if name
+        else "NOT is_named AND at > :since AND coalesce(hypothesis = :hypothesis, :hypothesis IS NULL)"
+    )
     values = {"name": name, "since": db.now() - _IDLE, "hypothesis": hypothesis}
-    return _find(db, namespace, f"NOT is_finished AND {which}", values, model) or fresh(namespace, name)
+    return _find(db, namespace, f"NOT is_finished AND {which}", values, model) or fresh(
+        namespace, name
+    )
 
 
 def fresh(namespace: str, name: str | None) -> Chain:
@@ -56,12 +62,29 @@ def append(db: Database, chain: Chain, step: Thought, model: str | None, is_last
     [(chain.id,)] = db.run(
         "INSERT INTO chain VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, NULL) ON CONFLICT DO UPDATE "
         "SET hypothesis = ?5, budget = ?6, is_finished = ?7, at = ?8 RETURNING id",
-        (chain.id, namespace_id(db, chain.namespace), chain.name, chain.is_named, chain.hypothesis, chain.budget, is_last, db.now()),
+        (
+            chain.id,
+            namespace_id(db, chain.namespace),
+            chain.name,
+            chain.is_named,
+            chain.hypothesis,
+            chain.budget,
+            is_last,
+            db.now(),
+        ),
     )
     db.run(
         "INSERT INTO thought VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            *(chain.id, step.number, db.now(), step.is_accepted, step.failed_by, step.failure, model),
+            *(
+                chain.id,
+                step.number,
+                db.now(),
+                step.is_accepted,
+                step.failed_by,
+                step.failure,
+                model,
+            ),
             None if step.vector is None else vector_index.to_bytes(step.vector),
             json.dumps({name: getattr(step, name) for name in GIVEN}),
             *(json.dumps(step.measures), step.text),
@@ -86,7 +109,9 @@ def _find(
         values | {"namespace": namespace},
     ):
         name, is_named, hypothesis, budget = fields
-        return Chain(namespace, name, is_named, hypothesis, budget, id, lesson_id, _steps(db, id, model))
+        return Chain(
+            namespace, name, is_named, hypothesis, budget, id, lesson_id, _steps(db, id, model)
+        )
     return None
 
 
@@ -98,7 +123,9 @@ def _steps(db: Database, chain_id: int, model: str | None) -> list[Thought]:
             **json.loads(row["given"]),
             is_accepted=bool(row["is_accepted"]),
             measures=json.loads(row["measures"]),
-            vector=vector_index.from_bytes([row["vector"]])[0] if model and row["model"] == model else None,
+            vector=vector_index.from_bytes([row["vector"]])[0]
+            if model and row["model"] == model
+            else None,
         )
         for row in rows
     ]

@@ -7,12 +7,11 @@ from cortexdb.encoders.models import Models
 from cortexdb.reasoning import advice, findings, thought_graph
 from cortexdb.reasoning.arithmetic import Variables, equations
 from cortexdb.reasoning.chains import Chain
-from cortexdb.records import CodeCheck
 from cortexdb.reasoning.measuring import Situation
 from cortexdb.reasoning.stages import BUDGETS
 from cortexdb.reasoning.thoughts import Thought
 from cortexdb.reasoning.verify import Judge
-from cortexdb.records import Finding, Hit, ModelCard, Step
+from cortexdb.records import CodeCheck, Finding, Hit, ModelCard, Step
 from cortexdb.retrieval import recall
 from cortexdb.retrieval.filters import filters
 from cortexdb.retrieval.query import gist_of
@@ -110,11 +109,17 @@ class Checker:
         rows: list[Any] = self.db.run(statement("failures"), values)
         return rows
 
-    def _related(self, now: Situation, hits: list[Hit], failures: list[Row], judge: Judge) -> list[str]:
+    def _related(
+        self, now: Situation, hits: list[Hit], failures: list[Row], judge: Judge
+    ) -> list[str]:
         """What memory holds for a chain that starts or forms a hypothesis, and for a claim to verify."""
         if now.stage == "VERIFY" and now.step.passage.sentences and hits:
             result = judge.verify(now.step.passage.prose, hits)
-            return [f"Memory #{e.id} supports it: {e.text}" for e in result.evidence[:1] if e.verdict == "supported"]
+            return [
+                f"Memory #{e.id} supports it: {e.text}"
+                for e in result.evidence[:1]
+                if e.verdict == "supported"
+            ]
         is_start = len(now.earlier) < advice.WARM_UP
         near = [
             row
@@ -122,7 +127,9 @@ class Checker:
             if now.card and row["cosine"] and likeness(now.card, row["cosine"]) >= _RELATED
         ]
         said = [findings.described(row) for row in near if is_start or now.stage == "HYPOTHESIZE"]
-        said += [f"Memory #{h.id}: {h.excerpt[:300]}" for h in hits if is_start and not h.outdated_by]
+        said += [
+            f"Memory #{h.id}: {h.excerpt[:300]}" for h in hits if is_start and not h.outdated_by
+        ]
         return said[:_MOST_RELATED]
 
 
@@ -141,6 +148,7 @@ def _variables(earlier: list[Thought]) -> Variables:
 
 def _settle(step: Thought, found: list[Finding], objection: str | None) -> None:
     """What is kept of a failure names a memory and never quotes it, so a purge leaves nothing."""
+    found = [each for each in found if each.rejects]
     step.is_accepted = not (found or objection)
     if found:
         first = found[0]

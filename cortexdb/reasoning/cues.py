@@ -16,7 +16,15 @@ from cortexdb.text.terms import keywords, words
 _FENCE = re.compile(r"```([\w+-]*)[^\n]*\n(.*?)(?:```|\Z)", re.DOTALL)
 _PYTHON = ("", "py", "python", "python3")
 # "x = 10" and "Note: done" parse too, so bare text is code only with one of these.
-_STATEMENTS = (ast.FunctionDef, ast.ClassDef, ast.Assert, ast.Import, ast.ImportFrom, ast.For, ast.While)
+_STATEMENTS = (
+    ast.FunctionDef,
+    ast.ClassDef,
+    ast.Assert,
+    ast.Import,
+    ast.ImportFrom,
+    ast.For,
+    ast.While,
+)
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,11 @@ from cortexdb.knowledge.detection import why_replaced
 from cortexdb.knowledge.readings import readings
 from cortexdb.reasoning import thought_graph
 from cortexdb.reasoning.arithmetic import Equation
-from cortexdb.records import CodeCheck
 from cortexdb.reasoning.cues import Passage, count, jaccard
 from cortexdb.reasoning.measuring import says_the_same
 from cortexdb.reasoning.thoughts import Thought
 from cortexdb.reasoning.verify import Judge, may_contradict
-from cortexdb.records import Finding, Hit, Memory, ModelCard
+from cortexdb.records import CodeCheck, Finding, Hit, Memory, ModelCard
 from cortexdb.store import memories
 from cortexdb.store.database import Database, statement
 from cortexdb.store.likeness import likeness
@@ -21,9 +20,9 @@ from cortexdb.store.rows import Row
 from cortexdb.text.languages import ENGLISH, language_of
 from cortexdb.text.terms import keywords
 
-# A step that failed for one of these is repeated only by a step that fails in the same way, or that
-# could not be checked for it. Otherwise every correction would count as a repeat.
-_MENDABLE = ("arithmetic", "code", "vacuous", "contradiction", "superseded")
+# From this likeness a step may be a rewording. It may also be another approach to the same problem,
+# so it is told of the failure, and not rejected.
+_REWORDED = 0.495
 _MOST_SENTENCES = 12
 _QUOTED = 300
 
@@ -37,7 +36,9 @@ def of_code(result: CodeCheck) -> Iterator[Finding]:
     if result.status == "failed":
         yield Finding("code", f"The code fails: {result.error}", result.output or str(result.error))
     if result.vacuous and not result.asserts:
-        yield Finding("vacuous", f"Its asserts cannot fail: {result.vacuous[0]}", "\n".join(result.vacuous))
+        yield Finding(
+            "vacuous", f"Its asserts cannot fail: {result.vacuous[0]}", "\n".join(result.vacuous)
+        )
 
 
 def of_dependencies(step: Thought, history: Sequence[Thought]) -> Iterator[Finding]:
@@ -52,7 +53,9 @@ def of_dependencies(step: Thought, history: Sequence[Thought]) -> Iterator[Findi
         other = latest[number]
         if not other.is_accepted or other.failed_by == "revised":
             what = "revised" if other.is_accepted else "rejected"
-            yield Finding("dependency", f"It rests on step {number}, which was {what}.", other.text[:_QUOTED])
+            yield Finding(
+                "dependency", f"It rests on step {number}, which was {what}.", other.text[:_QUOTED]
+            )
 
 
 def of_memory(db: Database, passage: Passage, hits: Sequence[Hit], judge: Judge) -> list[Finding]:
@@ -63,13 +66,17 @@ def of_memory(db: Database, passage: Passage, hits: Sequence[Hit], judge: Judge)
         old, new = memories.load(db, list(pair))
         if any(_rests_on(sentence, old, new) for sentence in stated):
             said = f"It rests on memory #{old.id}, “{old.text[:_QUOTED]}”, which #{new.id} has replaced"
-            return [Finding("superseded", f"{said}: “{new.text[:_QUOTED]}”", old.text[:_QUOTED], old.id)]
+            return [
+                Finding("superseded", f"{said}: “{new.text[:_QUOTED]}”", old.text[:_QUOTED], old.id)
+            ]
     for sentence in filter(_is_a_claim, stated):
         if any(may_contradict(sentence, hit) for hit in hits):
             result = judge.verify(sentence, hits)
             if result.verdict == "contradicted":
                 id, text = result.evidence[0].id, result.evidence[0].text[:_QUOTED]
-                return [Finding("contradiction", f"Memory #{id} says otherwise: “{text}”", text, id)]
+                return [
+                    Finding("contradiction", f"Memory #{id} says otherwise: “{text}”", text, id)
+                ]
     return []
 
 
@@ -80,20 +87,22 @@ def of_failures(
     passed: set[str],
     accepted: Sequence[Thought],
 ) -> list[Finding]:
-    """`passed` holds the kinds of check that the step went through without a finding."""
-    if step.passage.count("knows_of_failure"):
+    """`passed` holds the checks that the step has passed: a correction is no repeat."""
+    if step.passage.count("knows_of_failure") or step.passage.count("it_failed"):
         return []
     revisions = {each.revises: each for each in (*accepted, step) if each.revises}
     own = {each.id: each.number for each in accepted}
-    for row in failures:
+    for row in (row for row in failures if row["failed_by"] not in passed):
         old = Thought(row["text"], row["number"])
         alike = None if row["cosine"] is None or card is None else likeness(card, row["cosine"])
-        if (row["failed_by"] in _MENDABLE and row["failed_by"] in passed) or not says_the_same(step, old, alike):
-            continue
         # What is nearer to a step's revision than to the step goes on from the revision.
         revision, terms = revisions.get(own.get(row["id"], 0)), step.passage.terms
-        if not revision or jaccard(terms, revision.passage.terms) < jaccard(terms, old.passage.terms):
-            return [Finding("repeat", f"This failed before. {described(row)}", row["text"][:_QUOTED])]
+        if revision and jaccard(terms, revision.passage.terms) >= jaccard(terms, old.passage.terms):
+            continue
+        if (is_same := says_the_same(step, old, alike)) or (alike or 0) >= _REWORDED:
+            verdict = "This failed before." if is_same else "This resembles a step that failed."
+            said = f"{verdict} {described(row)}"
+            return [Finding("repeat", said, row["text"][:_QUOTED], rejects=is_same)]
     return []
 
 
@@ -140,7 +149,9 @@ def _tells_of_change(sentence: str) -> bool:
 def _rests_on(sentence: str, old: Memory, new: Memory) -> bool:
     """It names their subject, with what only the old one says and nothing that only the new does."""
     said, was, now = _words(sentence), _words(old.text), _words(new.text)
-    if language_of(sentence).has("negation", sentence) != language_of(old.text).has("negation", old.text):
+    if language_of(sentence).has("negation", sentence) != language_of(old.text).has(
+        "negation", old.text
+    ):
         return False
     lost = was - now
     return bool(said & was & now and said & lost and not said & (now - was)) and (
@@ -149,4 +160,6 @@ def _rests_on(sentence: str, old: Memory, new: Memory) -> bool:
 
 
 def _words(text: str) -> frozenset[str]:
-    return frozenset(word[:6] if word.isalpha() else word for word in keywords(text, language_of(text)))
+    return frozenset(
+        word[:6] if word.isalpha() else word for word in keywords(text, language_of(text))
+    )

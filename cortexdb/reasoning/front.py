@@ -12,10 +12,9 @@ from cortexdb.lifecycle import purge as erasure
 from cortexdb.reasoning import chains, thoughts
 from cortexdb.reasoning.chains import Chain
 from cortexdb.reasoning.checker import Checker
-from cortexdb.records import CodeCheck
 from cortexdb.reasoning.stages import BUDGETS
 from cortexdb.reasoning.thoughts import Thought
-from cortexdb.records import Advice, Analysis, Step
+from cortexdb.records import Advice, Analysis, CodeCheck, Step
 from cortexdb.settings import single_namespace
 from cortexdb.store.database import Database
 from cortexdb.writing.drafts import draft
@@ -94,7 +93,9 @@ class Reasoning:
             chains.append(db, own, step, model, ends and step.is_accepted)
             if step.is_accepted:
                 _note_failures(db, own, step)
-        return replace(result, lesson=self._learn(own, step)) if ends and step.is_accepted else result
+        return (
+            replace(result, lesson=self._learn(own, step)) if ends and step.is_accepted else result
+        )
 
     def reject(self, chain: str, number: int, reason: str, *, namespace: str | None = None) -> None:
         """Record that a step turned out not to work, so that a later retry is recognised."""
@@ -146,7 +147,9 @@ class Reasoning:
 
     def _checker(self, namespace: Spaces) -> Checker:
         names = namespace if isinstance(namespace, list | tuple) and namespace else [namespace]
-        return Checker(self._db, self._models, [single_namespace(n, self._namespace) for n in names])
+        return Checker(
+            self._db, self._models, [single_namespace(n, self._namespace) for n in names]
+        )
 
     def _learn(self, chain: Chain, last: Thought) -> int:
         """The lesson gives no claims, and `verify` passes it over, so it is never evidence."""
@@ -184,7 +187,10 @@ def _note_failures(db: Database, chain: Chain, step: Thought) -> None:
         kind, failed = "revised", [each for each in chain.accepted if each.number == step.revises]
     else:
         on_branch = [each for each in chain.accepted if each.branch == step.branch]
-        kind, failed = "reported", on_branch if step.passage.count("it_failed") and not step.failed_by else []
+        kind, failed = (
+            "reported",
+            on_branch if step.passage.count("it_failed") and not step.failed_by else [],
+        )
     for each in failed[-1:]:
         chains.mark_failed(db, each, kind, f"Step {step.number} then said: “{step.text[:_QUOTED]}”")
 

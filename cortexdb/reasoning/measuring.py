@@ -13,10 +13,9 @@ from cortexdb.reasoning.thoughts import Thought
 from cortexdb.records import ModelCard
 from cortexdb.store.likeness import likeness
 
-# Two steps say the same from this overlap of terms, or from this likeness and some overlap.
+# Two steps say the same from this overlap of terms, or from this likeness.
 _SAME_TERMS = 0.6
-_PARAPHRASE = 0.62
-_OVERLAP_BONUS = 0.4
+_PARAPHRASE = 0.7
 # This likeness counts as full coherence or relevance. Steps that follow are not paraphrases.
 _COHERENT = 0.7
 
@@ -93,7 +92,7 @@ class Situation:
 
 def says_the_same(one: Thought, other: Thought, alike: float | None) -> bool:
     shared = jaccard(one.passage.terms, other.passage.terms)
-    return shared > _SAME_TERMS or (alike or 0) + _OVERLAP_BONUS * shared >= _PARAPHRASE
+    return shared > _SAME_TERMS or (alike or 0) >= _PARAPHRASE
 
 
 def _likeness(card: ModelCard | None, one: Any, other: Any) -> float | None:

@@ -24,11 +24,15 @@ def scores(passage: Passage, relevance: float, budget: Budget) -> dict[str, floa
     """The six quality scores, each less what a step of this length forfeits."""
     sentences, asserts = max(len(passage.sentences), 1), len(_ASSERT.findall(passage.code))
     clauses = passage.count("subordinate") + passage.count("cause") + passage.count("condition")
-    concrete = passage.count("action") + len(_CONCRETE.findall(passage.prose)) - passage.count("vague")
+    concrete = (
+        passage.count("action") + len(_CONCRETE.findall(passage.prose)) - passage.count("vague")
+    )
     content = [word for word in passage.words if word in passage.terms]
     found = {
         "clarity": _clarity(passage),
-        "depth": max(clauses / sentences / 1.5, (len(_STRUCTURE.findall(passage.code)) + asserts) / 4),
+        "depth": max(
+            clauses / sentences / 1.5, (len(_STRUCTURE.findall(passage.code)) + asserts) / 4
+        ),
         "breadth": len(set(content)) / max(len(content), 1),
         "logic": sum(passage.count(name) > 0 for name in _CONNECTIVES) / len(_CONNECTIVES),
         "relevance": relevance,
@@ -54,7 +58,9 @@ def length_factor(words: list[str], target: int) -> float:
 
 def grounding(passage: Passage) -> tuple[int, float]:
     """How many claims it makes, and the share with evidence in or beside their sentence."""
-    has_evidence = [count("evidence", s) > 0 or bool(re.search(r"\d", s)) for s in passage.sentences]
+    has_evidence = [
+        count("evidence", s) > 0 or bool(re.search(r"\d", s)) for s in passage.sentences
+    ]
     claims = [n for n, s in enumerate(passage.sentences) if count("claim", s) and s[-1] != "?"]
     backed = [any(has_evidence[max(n - 1, 0) : n + 2]) for n in claims]
     return len(claims), statistics.fmean(backed) if backed else 0.5

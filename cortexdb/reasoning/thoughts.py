@@ -54,7 +54,9 @@ def checked(text: object, number: object, **given: Any) -> Thought:
     checks: dict[str, Any] = {
         "stage": lambda name, value: arguments.choice(name, str(value).upper(), STAGES),
         "confidence": lambda name, value: arguments.number(name, value, 0, 1),
-        "bias": lambda name, value: arguments.choice(name, str(value).lower().replace(" ", "_"), BIASES),
+        "bias": lambda name, value: arguments.choice(
+            name, str(value).lower().replace(" ", "_"), BIASES
+        ),
         "branch": arguments.label,
         "depends_on": steps,
         "assumptions": arguments.phrases,

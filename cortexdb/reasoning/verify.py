@@ -40,16 +40,27 @@ class Judge:
         if not (readable and self.reads(claim)):
             return Verification("unknown", ())
         chances = self.chances([(_premise(hit), claim) for hit in readable])
-        verdicts = [(hit, *_verdict(claim, hit, row)) for hit, row in zip(readable, chances, strict=True)]
-        evidence = [Evidence(hit.id, hit.excerpt, v, chance) for hit, v, chance in verdicts if v != "unknown"]
+        verdicts = [
+            (hit, *_verdict(claim, hit, row)) for hit, row in zip(readable, chances, strict=True)
+        ]
+        evidence = [
+            Evidence(hit.id, hit.excerpt, v, chance)
+            for hit, v, chance in verdicts
+            if v != "unknown"
+        ]
         return Verification(evidence[0].verdict if evidence else "unknown", tuple(evidence))
 
     def contradicts(self, premise: str, claim: str) -> bool:
         """In a language that it cannot read, the word rules that sent the pair here stand."""
-        return not self.reads(claim) or self.chances([(premise, claim)])[0]["contradiction"] >= _CONTRADICTION
+        return (
+            not self.reads(claim)
+            or self.chances([(premise, claim)])[0]["contradiction"] >= _CONTRADICTION
+        )
 
     def chances(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-        model = cross_encoder(catalog.MULTILINGUAL_JUDGE if self._is_multilingual else catalog.JUDGE)
+        model = cross_encoder(
+            catalog.MULTILINGUAL_JUDGE if self._is_multilingual else catalog.JUDGE
+        )
         powers = np.exp(model.logits(pairs))
         rows = (powers / powers.sum(axis=1, keepdims=True)).tolist()
         return [dict(zip(model.labels, row, strict=True)) for row in rows]
@@ -84,9 +95,15 @@ def _bears_on(claim: str, hit: Hit) -> bool:
     The judge takes any two texts for one scene, so to it "Bo is in Rome" denies "Ann is in Oslo".
     """
     tongues = {language_of(text).code for text in (claim, hit.excerpt)}
-    if tongues != {ENGLISH}:  # There is no grammar to go by: only words, or across languages meaning.
+    if tongues != {
+        ENGLISH
+    }:  # There is no grammar to go by: only words, or across languages meaning.
         terms = [set(keywords(text, language_of(text))) for text in (claim, hit.excerpt)]
-        return hit.relevance >= _ACROSS if len(tongues) > 1 else 2 * len(terms[0] & terms[1]) >= len(terms[0])
+        return (
+            hit.relevance >= _ACROSS
+            if len(tongues) > 1
+            else 2 * len(terms[0] & terms[1]) >= len(terms[0])
+        )
     claimed, known = readings(claim, hit.speaker), readings(hit.excerpt, hit.speaker)
     if any(replaces(fact, said) for fact in known for said in claimed):
         return True

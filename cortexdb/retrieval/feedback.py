@@ -10,6 +10,8 @@ from cortexdb.errors import InputError, NotFoundError
 from cortexdb.learning import examples
 from cortexdb.records import Memory
 from cortexdb.retrieval.hits import Hits
+from cortexdb.settings import EVERY_NAMESPACE
+from cortexdb.store import memories
 from cortexdb.store.access_log import AccessLog, Write, write_accesses
 from cortexdb.store.database import Database
 
@@ -49,7 +51,7 @@ class Feedback:
         label = partial(examples.label_use, self._db, id, self._db.now())
         self._log.record("get", [id] * is_access, label)
 
-    def give(self, recall_id: object, used: object, wrong: object) -> None:
+    def give(self, recall_id: object, used: object, wrong: object, within: str | list[str]) -> None:
         db, key = self._db, arguments.label("recall_id", recall_id)
         good, bad = _ids("used", used), _ids("wrong", wrong)
         if both := good & bad:
@@ -64,14 +66,16 @@ class Feedback:
                 "JOIN example_item ON example_id = example.id WHERE key = ? AND source = 'recall'",
                 (key,),
             )
-            if not rows:
+            found = memories.load(db, [row["node_id"] for row in rows])
+            reach = {within} if isinstance(within, str) else set(within)
+            if not rows or (EVERY_NAMESPACE not in reach and {m.namespace for m in found} - reach):
                 raise NotFoundError(
-                    f"No recall {key!r} is on record: it is old, or had no hits, or one was purged. "
-                    "Recall again."
+                    f"No recall {key!r} is on record: it is old, or had no hits, "
+                    "or one was purged. Recall again."
                 )
             if strays := (good | bad) - {row["node_id"] for row in rows}:
                 raise InputError(
-                    f"Memory {min(strays)} was not a hit of that recall, among its first {_MOST_HITS}."
+                    f"Memory {min(strays)} was not a hit (of the first {_MOST_HITS}) of that recall."
                 )
             example = rows[0]["example_id"]
             if not rows[0]["is_explicit"]:  # What the caller says replaces what was inferred.

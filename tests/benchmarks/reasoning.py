@@ -31,8 +31,12 @@ def labelled_chains(data):
     meta = json.loads((folder / "mr-gsm8k.json").read_bytes())
     return {
         "BIG-Bench Mistake": [(case["steps"], case["mistake_index"]) for case in bigbench],
-        "GSM8K": [(corpora.gsm8k_steps(case), None) for case in json_lines(folder / "gsm8k-test.jsonl")],
-        "MR-GSM8K": [(case["steps"], None if case["label"] < 0 else case["label"]) for case in meta],
+        "GSM8K": [
+            (corpora.gsm8k_steps(case), None) for case in json_lines(folder / "gsm8k-test.jsonl")
+        ],
+        "MR-GSM8K": [
+            (case["steps"], None if case["label"] < 0 else case["label"]) for case in meta
+        ],
     }
 
 
@@ -46,29 +50,52 @@ def faults(data):
                 for steps, wrong in part:
                     found = store.cortex.reasoning.analyze(filter(str.strip, steps)).steps
                     first = next((step.number - 1 for step in found if step.findings), None)
-                    (false if wrong is None else located).append(first is not None if wrong is None else first == wrong)
+                    (false if wrong is None else located).append(
+                        first is not None if wrong is None else first == wrong
+                    )
                 rows.append((f"{name}, {half}", len(located), located or "", len(false), false))
     table(("Chains", "Faulty", "First wrong step located", "Clean", "With a finding"), rows)
 
 
 def repeats(_):
     """Every approach fails; then, after a restart, each is reworded. Half chose the thresholds."""
-    cases, model, rows = json_lines(Path(__file__).parent / "data" / "approaches.jsonl"), SavedVectors(), []
-    for half, part, others in (("seen", cases[0::2], cases[1::2]), ("unseen", cases[1::2], cases[0::2])):
+    cases, model, rows = (
+        json_lines(Path(__file__).parent / "data" / "approaches.jsonl"),
+        SavedVectors(),
+        [],
+    )
+    for half, part, others in (
+        ("seen", cases[0::2], cases[1::2]),
+        ("unseen", cases[1::2], cases[0::2]),
+    ):
         with filled(EMPTY, model) as store:
             for number, case in enumerate(part):
                 store.cortex.reasoning.think(case["failed"], chain=str(number))
                 store.cortex.reasoning.reject(str(number), 1, "It did not help.")
+                store.cortex.reasoning.think(case["failed"], chain="alone", namespace=str(number))
+                store.cortex.reasoning.reject("alone", 1, "It did not help.", namespace=str(number))
             with Cortex(store.cortex.path, model=model) as later:
 
-                def repeated(text, reasoning=later.reasoning):
-                    return [f.evidence for f in reasoning.analyze([text]).steps[0].findings if f.kind == "repeat"]
+                def repeated(text, namespace=None, reasoning=later.reasoning):
+                    [step] = reasoning.analyze([text], namespace=namespace).steps
+                    return [finding for finding in step.findings if finding.kind == "repeat"]
 
-                recognised = [repeated(case["reworded"]) == [case["failed"][:300]] for case in part]
-                unrelated = [bool(repeated(case["reworded"])) for case in others]
-                different = [bool(repeated(case["different"])) for case in part]
-        rows.append((half, recognised, unrelated, different))
-    table(("80 failures", "Reworded, recognised", "Unrelated, flagged", "Another approach, flagged"), rows)
+                different = [repeated(case["different"]) for case in part]
+                rows.append(
+                    (
+                        half,
+                        [
+                            [f.evidence for f in repeated(c["reworded"])] == [c["failed"]]
+                            for c in part
+                        ],
+                        [bool(repeated(case["reworded"], str(n))) for n, case in enumerate(others)],
+                        [bool(repeated(case["reworded"])) for case in others],
+                        [bool(found) for found in different],
+                        [any(finding.rejects for finding in found) for found in different],
+                    )
+                )
+    header = ("Half", "Reworded, recognised", "Unrelated, flagged by one failure", "by any of 80")
+    table((*header, "Another approach, flagged", "rejected"), rows)
 
 
 def judge(data):
@@ -76,14 +103,19 @@ def judge(data):
     for embedder in (catalog.DEFAULT_EMBEDDER, catalog.MULTILINGUAL_EMBEDDER):
         pairs = [(case["premise"], case["hypothesis"]) for case in cases]
         chances = Judge(ModelCard(embedder, 0, 0, 0, False)).chances(pairs)
-        right = [max(row, key=row.get) == case["label"] for row, case in zip(chances, cases, strict=True)]
+        right = [
+            max(row, key=row.get) == case["label"] for row, case in zip(chances, cases, strict=True)
+        ]
         rows.append((embedder, right))
     table(("The judge of", "Accuracy on XNLI in Spanish"), rows)
 
 
 def cost(data):
     """Prose steps in chains of eight, over a LoCoMo conversation, on the real model."""
-    texts = [case["different"] for case in json_lines(Path(__file__).parent / "data" / "approaches.jsonl")]
+    texts = [
+        case["different"]
+        for case in json_lines(Path(__file__).parent / "data" / "approaches.jsonl")
+    ]
     corpus, steps, recalls = next(corpora.locomo(data / "locomo" / "locomo5.json")), [], []
     with filled(corpus, SavedVectors()) as store, Cortex(store.cortex.path) as cortex:
         for number, text in enumerate(texts[:80]):

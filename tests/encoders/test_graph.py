@@ -42,3 +42,31 @@ def test_another_architecture_is_refused_by_name(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "mpnet", "hidden_act": "gelu"}))
     with pytest.raises(ModelError, match="mpnet"):
         build_graph(tmp_path)
+
+
+def test_debertas_relative_attention_agrees_with_the_reference(tmp_path):
+    import torch
+    from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "pooler_hidden_size": 32, "intermediate_size": 48, "vocab_size": 99}
+    config = DebertaV2Config(
+        **sizes,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        max_position_embeddings=64,
+        position_buckets=16,
+        relative_attention=True,
+        pos_att_type=["p2c", "c2p"],
+        share_att_key=True,
+        position_biased_input=False,
+        norm_rel_ebd="layer_norm",
+        initializer_range=0.3,
+    )
+    reference = DebertaV2ForSequenceClassification(config).eval()
+    reference.save_pretrained(tmp_path)
+    ours = onnxruntime.InferenceSession(build_graph(tmp_path, quantize=False).SerializeToString())
+    for length in (1, 7, 60):
+        ids = torch.randint(1, 99, (1, length))
+        [logits] = ours.run(None, {"input_ids": ids.numpy(), "token_type_ids": 0 * ids.numpy()})
+        assert logits == pytest.approx(reference(ids).logits.detach().numpy(), abs=1e-4)

@@ -200,6 +200,15 @@ def test_observe_feedback_and_the_networks(cli):
     assert "no version 3" in cli("rollback", "importance", 3, status=1).stderr
 
 
+def test_the_reasoning_verbs_exit_with_1_on_a_finding(cli):
+    assert "Nothing could be checked" in cli("think", "Let me look at it.", "--chain", "c").stdout
+    assert "Go back to step 1" in cli("think", "7 * 8 = 54", "--chain", "c", status=1).stdout
+    assert (
+        "Scores" in cli("analyze-reasoning", "--all", stdin="1 + 1 = 2\r\n\r\n2 * 2 = 4\r\n").stdout
+    )
+    assert "ZeroDivisionError" in cli("verify-code", stdin="1/0", status=1).stdout
+
+
 def test_consolidate_and_prune(cli):
     cli("remember", "A passing thought", "--valence", "-0.9", "--arousal", "0.5")
     cli("config", "dormancy_threshold", "50")

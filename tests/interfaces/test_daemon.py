@@ -170,6 +170,14 @@ def attempts(schema):
         "alias": "v",
         "into": "Oslo",
         "situation": "x",
+        "thought": "Vault is in Oslo.",
+        "thoughts": ["Vault is in Oslo."],
+        "thoughtNumber": 1,
+        "nextThoughtNeeded": True,
+        "chain": "c",
+        "number": 1,
+        "reason": "x",
+        "code": "1",
         "steps": ["x"],
         "success": True,
         "strategy": "rif",
@@ -208,12 +216,18 @@ def test_a_limited_token_reaches_nothing_of_another_namespace(guarded, cortex):
         )
         cortex.working.add("Zebra plans", namespace=namespace)
         cortex.namespaces.describe(namespace, "Zebra")
+    cortex.reasoning.think("Vault is in Oslo. Zebra.", chain="c", namespace="secret")
     cortex.workspaces.create("all", "Zebra")
     for namespace in ("secret", "shop"):
         cortex.workspaces.add("all", namespace)
+    their_recall = cortex.recall("Vault", namespace="secret").recall_id
     theirs = "SELECT * FROM node WHERE id <= 6"
     before, replies, statuses = cortex.sql(theirs), [], {}
     guarded.headers.update(bearer("shop"))
+    assert (
+        guarded.post("/api/feedback", json={"recall_id": their_recall, "used": [1]}).status_code
+        == 404
+    )
     document = guarded.get("/openapi.json").json()
     for path, methods in document["paths"].items():
         for method, operation in methods.items():

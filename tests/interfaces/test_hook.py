@@ -52,6 +52,7 @@ def test_capture_stores_statements_and_skips_injected_context_and_secrets(hook, 
         hook("Stop", "--capture", last_assistant_message="We decided to keep the cache in Redis.")
         == ""
     )
+    hook("Stop", "--capture", last_assistant_message="We moved the staging cluster to Frankfurt.")
     turns = real.memories(conversation="s1")
     assert texts(turns) == [
         "We moved our staging cluster to Frankfurt.",

@@ -111,6 +111,33 @@ def test_a_broken_file_is_named_and_left(cli, broken):
     assert Path(".mcp.json").read_text() == broken
 
 
+def test_installing_again_keeps_the_options_and_doctor_checks_that_file(cli):
+    Path(".mcp.json").write_text('{"mcpServers": {"cortexdb": {"type": "http", "url": "x"}}}')
+    cli("install", "claude-code", "--db", "a.db", "--tools", "admin", "--capture")
+    cli("install", "claude-code", "--db", "b.db")
+    assert cli("install", "claude-code").stdout == "Nothing to change.\n"
+    entry = read(Path(".mcp.json"))["mcpServers"]["cortexdb"]
+    assert entry["args"][-1] == "admin" and "url" not in entry
+    assert "b.db --namespace auto hook --capture" in Path(".claude/settings.json").read_text()
+    Path("b.db").write_text("garbage" * 99)
+    assert "b.db is not a SQLite file" in cli("doctor", status=1).stdout
+
+
+def test_codex_keeps_dotted_keys_and_the_next_tables_comment(cli, tmp_path):
+    (file := tmp_path / FILES["codex"][0]).parent.mkdir(parents=True)
+    file.write_text('mcp_servers.a.command = "a"\nmodel = "m"\n')
+    cli("install", "codex")
+    file.write_text(f"{file.read_text()}\n# For work\n[profiles.w]\n")
+    cli("install", "codex", "--tools", "admin")
+    cli("uninstall", "codex")
+    assert read(file) == {
+        "mcp_servers": {"a": {"command": "a"}},
+        "model": "m",
+        "profiles": {"w": {}},
+    }
+    assert "# For work" in file.read_text()
+
+
 def test_doctor_checks_file_model_and_configuration(cli, path):
     assert "first write" in cli("doctor").stdout and not path.exists()
     cli("install", "cursor", "--global")

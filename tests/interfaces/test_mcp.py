@@ -97,10 +97,39 @@ async def post_cortex_tools(call):
     await call("manage_workspace", action="delete", workspace_id="shop")
 
 
+async def reasoning_tools(call):
+    step = {"chainId": "c", "nextThoughtNeeded": True}
+    clean = await call("think", thought="Each box holds 3 * 4 = 12.", thoughtNumber=1, **step)
+    assert (
+        clean.startswith("Step 1 of chain c is recorded. Checked: arithmetic") and "\n" not in clean
+    )
+    rejection = await call(
+        "think", thought="So 12 * 12 = 154.", thoughtNumber=2, fails=True, **step
+    )
+    assert "Go back to step 1" in rejection and "144" in rejection
+    assert (await call("verify_code", code="assert sum([1, 2]) == 4")).startswith("Failed")
+    assert "step 2" in await call("analyze_reasoning", thoughts=["1 + 1 = 2", "2 + 2 = 5"])
+
+
+def test_long_calls_send_progress():
+    reported = []
+
+    async def scenario(client, _):
+        async def note(done, total, _):
+            reported.append((done, total))
+
+        await client.call_tool(
+            "analyze_reasoning", {"thoughts": ["a", "b", "c"]}, progress_callback=note
+        )
+
+    session(scenario, [*COMMAND, "--tools", "reasoning"])
+    assert reported[:2] == [(1, 3), (2, 3)]
+
+
 @pytest.mark.parametrize("transport", ["stdio", "http"])
 def test_the_sdks_client_drives_every_tool(transport, daemon):
     async def scenario(_, call):
-        for part in (memory_tools, admin_tools, post_cortex_tools):
+        for part in (memory_tools, admin_tools, post_cortex_tools, reasoning_tools):
             await part(call)
 
     server = (

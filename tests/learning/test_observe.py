@@ -35,6 +35,8 @@ def test_injected_context_is_never_stored(real):
         "my key is sk-" + "a1" * 12,
         "Our database is at postgres://app:" + "pw123@db.internal/shop",
         "My wifi password is hunter2!",
+        "The prod DB password is correcthorse",
+        "We use DB_PASS=" + "hunter2xyz in production",
         "I set API_KEY=" + "abcdef123456 in my profile",
         "-----BEGIN RSA " + "PRIVATE KEY-----",
     ],

@@ -6,7 +6,12 @@ from cortexdb import arguments
 from cortexdb.integrations.tools import admin, memory, post_cortex, reasoning
 from cortexdb.integrations.tools.table import Tool
 
-_TOOLSETS = {"memory": memory.TOOLS, "admin": admin.TOOLS, "post-cortex": post_cortex.TOOLS, "reasoning": reasoning.TOOLS}
+_TOOLSETS = {
+    "memory": memory.TOOLS,
+    "admin": admin.TOOLS,
+    "post-cortex": post_cortex.TOOLS,
+    "reasoning": reasoning.TOOLS,
+}
 
 
 def toolsets(names: Iterable[str] | str) -> dict[str, Tool]:

@@ -93,7 +93,7 @@ def feedback(
     session: Session, recall_id: str, used: Sequence[int] = (), wrong: Sequence[int] = ()
 ) -> str:
     """After a recall, give the ids that helped and those that were wrong. Ranking learns."""
-    session.cortex.feedback(recall_id, used=used, wrong=wrong)
+    session.cortex.feedback(recall_id, used=used, wrong=wrong, namespace=session.reach)
     return "Noted."
 
 

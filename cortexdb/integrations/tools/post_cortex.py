@@ -1,7 +1,9 @@
 """Post-Cortex's six tools, under their own names and arguments. Its session is a namespace."""
 
+import json
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 from cortexdb import arguments
@@ -78,11 +80,10 @@ def semantic_search(
     """Search by meaning, in the session or workspace scope_id, or everywhere."""
     if scope != "global" and not scope_id:
         raise InputError(f"scope_id is missing. Give the id of the {scope}.")
-    everywhere = caller.grant.namespaces or "*"
     hits = caller.cortex.recall(
         query,
         limit=limit,
-        namespace=caller.space(scope_id) if scope == "session" else everywhere,
+        namespace=caller.space(scope_id) if scope == "session" else caller.reach,
         workspace=caller.workspace(scope_id) if scope == "workspace" else None,
         recency_bias=recency_bias,
         since=date_from or None,
@@ -173,8 +174,10 @@ def manage_workspace(
     return to_json(shown if action == "list" else shown[0])
 
 
-def _fields(content: object) -> object:
+def _fields(content: Any) -> object:
     """A value that is no string, such as a list of files, is kept as its JSON."""
+    with suppress(TypeError, ValueError, RecursionError):
+        content = json.loads(content)
     if not isinstance(content, Mapping):
         raise InputError("content must be a JSON object of named texts.")
     return {k: v if isinstance(v, str | None) else to_json(v) for k, v in content.items()}

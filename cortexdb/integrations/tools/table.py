@@ -66,7 +66,9 @@ class Tool:
 
     @cached_property
     def _adapters(self) -> dict[str, TypeAdapter[Any]]:
-        return {p.name: TypeAdapter(_without_none(p.annotation), config=_LAX) for p in self._parameters}
+        return {
+            p.name: TypeAdapter(_without_none(p.annotation), config=_LAX) for p in self._parameters
+        }
 
     def _read(self, name: str, value: Any) -> Any:
         schema = self.schema["properties"][name]
@@ -93,6 +95,8 @@ def _unwrapped(schema: Mapping[str, Any], value: Any) -> Any:
     if isinstance(value, str) and schema["type"] in ("array", "object"):
         with suppress(ValueError, RecursionError):
             value = json.loads(value) if value.lstrip().startswith(("[", "{")) else value
+    if isinstance(value, str) and schema.get("items") == {"type": "integer"}:
+        value = value.replace(",", " ").split()
     if schema["type"] == "array":
         return [
             _unwrapped(schema["items"], v) for v in (value if isinstance(value, list) else [value])

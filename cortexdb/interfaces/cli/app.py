@@ -96,7 +96,10 @@ def open_cortex(
 
 
 def verb(
-    show: Callable[[Any], object], group: click.Group = main, has_failed: Callable[[Any], bool] = lambda _: False, **settings: Any
+    show: Callable[[Any], object],
+    group: click.Group = main,
+    has_failed: Callable[[Any], bool] = lambda _: False,
+    **settings: Any,
 ) -> Callable[[Command], Command]:
     """Make a command of a function from an open `Cortex` to a result, which `show` prints."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from cortexdb import arguments
 from cortexdb.errors import ModelError
@@ -53,8 +54,11 @@ def install(client: str, tools: str, db: str | None, dry_run: bool, **options: b
     from cortexdb.interfaces.clients import installing
 
     shared = click.get_current_context().obj
-    path = resolve_path(db or shared["db"])
-    start = installing.command(path, shared["namespace"] or "auto")
+    earlier = installing.installed(client, options["is_global"])
+    path = resolve_path(db or shared["db"] or earlier.get("db"))
+    start = installing.command(path, shared["namespace"] or earlier.get("namespace", "auto"))
+    if click.get_current_context().get_parameter_source("tools") is ParameterSource.DEFAULT:
+        tools = earlier.get("tools", tools)
     files = installing.install(client, start, arguments.toolsets(tools), **options)
     if not dry_run:
         try:

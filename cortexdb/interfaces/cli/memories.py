@@ -10,7 +10,14 @@ import click
 from cortexdb import arguments
 from cortexdb.errors import InputError, ItemError
 from cortexdb.interfaces.cli import display
-from cortexdb.interfaces.cli.app import TEXT_FILE, read_text, JsonObject, explain_emptiness, filter_options, verb
+from cortexdb.interfaces.cli.app import (
+    TEXT_FILE,
+    JsonObject,
+    explain_emptiness,
+    filter_options,
+    read_text,
+    verb,
+)
 from cortexdb.records import Inspection, Memory, Remembered
 
 if TYPE_CHECKING:

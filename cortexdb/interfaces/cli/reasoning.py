@@ -10,8 +10,7 @@ import click
 from cortexdb.integrations import reports
 from cortexdb.interfaces.cli import display
 from cortexdb.interfaces.cli.app import TEXT_FILE, read_text, verb
-from cortexdb.records import CodeCheck
-from cortexdb.records import Analysis, Step
+from cortexdb.records import Analysis, CodeCheck, Step
 
 if TYPE_CHECKING:
     from cortexdb.cortex import Cortex
@@ -55,11 +54,16 @@ def analyze_reasoning(
     cortex: Cortex, thoughts: tuple[str, ...], context: str | None, everything: bool
 ) -> Analysis:
     """Check THOUGHTS as one chain, or else the lines of standard input."""
-    steps = thoughts or filter(str.strip, read_text(TEXT_FILE.convert("-", None, None)).splitlines())
+    steps = thoughts or filter(
+        str.strip, read_text(TEXT_FILE.convert("-", None, None)).splitlines()
+    )
     return cortex.reasoning.analyze(steps, context=context)
 
 
-@verb(lambda result: click.echo(display.safe(reports.of_code(result))), has_failed=lambda r: r.status != "passed")
+@verb(
+    lambda result: click.echo(display.safe(reports.of_code(result))),
+    has_failed=lambda r: r.status != "passed",
+)
 @click.argument("file", type=TEXT_FILE, default="-")
 def verify_code(cortex: Cortex, file: TextIO) -> CodeCheck:
     """Run the Python in FILE in the sandbox, and score it."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cortexdb.errors import CortexError
-from cortexdb.integrations.plain import to_json
+from cortexdb.integrations.plain import by_name, to_json
 from cortexdb.interfaces.cli import display
 from cortexdb.interfaces.cli.app import (
     Command,
@@ -120,12 +120,12 @@ def context(cortex: Cortex, **options: Any) -> dict[str, str]:
 def sql(cortex: Cortex, query: str | None, params: tuple[str, ...]) -> list[dict[str, Any]]:
     """Run a read-only QUERY, with PARAMS for its ?s. Without one, open a shell."""
     if query is not None:
-        return [_named(row) for row in cortex.sql(query, list(map(_typed, params)))]
+        return [by_name(row) for row in cortex.sql(query, list(map(_typed, params)))]
     as_json = click.get_current_context().params["as_json"]
     failed = False
     for statement, bindings in _statements():
         try:
-            rows = [_named(row) for row in cortex.sql(statement, bindings)]
+            rows = [by_name(row) for row in cortex.sql(statement, bindings)]
             click.echo(to_json(rows)) if as_json else display.rows(rows)
         except CortexError as error:
             note(f"Error: {error}")
@@ -138,13 +138,6 @@ def _typed(word: str) -> str | int | float:
     if not re.fullmatch(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?", word):
         return word
     return float(word) if "." in word else int(word)
-
-
-def _named(row: Any) -> dict[str, Any]:
-    """A row by column name. Where two columns share a name, the later is `name:2`."""
-    names = row.keys()
-    counts = [names[: place + 1].count(name) for place, name in enumerate(names)]
-    return {n if c == 1 else f"{n}:{c}": v for n, c, v in zip(names, counts, row, strict=True)}
 
 
 def _statements() -> Iterator[tuple[str, list[str | None]]]:

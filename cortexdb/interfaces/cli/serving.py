@@ -118,7 +118,9 @@ def start(token: str | None, personal: bool, allow_host: tuple[str, ...], **give
     path, shared = _path(), click.get_current_context().obj | {"db": _path()}
     arguments.toolsets(given["tools"])
     if daemon := control.find(path):
-        click.echo(f"Already running at {daemon.url}")
+        if token or given["tokens"]:
+            raise click.ClickException("It is running already, so no token was set. Stop it first.")
+        click.echo(f"Already running at {daemon.url}. To change its options, stop it first.")
         return
     flags = [[f"--{k}={v}" for k, v in each.items() if v is not None] for each in (shared, given)]
     further = [f"--allow-host={name}" for name in allow_host] + ["--personal"] * personal

@@ -10,7 +10,7 @@ from cortexdb.cortex import Cortex
 from cortexdb.encoders import cache, catalog
 from cortexdb.errors import CortexError
 from cortexdb.interfaces.clients.files import CLIENTS, HOOKS_FILE, SERVER, ConfigFile
-from cortexdb.interfaces.clients.installing import is_ours
+from cortexdb.interfaces.clients.installing import options_in, own_hooks
 from cortexdb.interfaces.daemon import control
 
 
@@ -22,10 +22,10 @@ class Finding:
 
 
 def examine(path: Path, model: str | None) -> list[Finding]:
-    daemon = control.find(path)
-    clients = list(_clients()) or [Finding("clients", True, "None. Run `cortexdb install CLIENT`.")]
+    daemon, paths = control.find(path), dict.fromkeys([path])
+    clients = list(_clients(paths)) or [Finding("clients", True, "None. Run `cortexdb install`.")]
     running = Finding("daemon", True, f"Running at {daemon.url}" if daemon else "Not running")
-    return [*_file_and_model(path, model), *clients, running]
+    return [*(found for each in paths for found in _file_and_model(each, model)), *clients, running]
 
 
 def _file_and_model(path: Path, model: str | None) -> Iterator[Finding]:
@@ -47,24 +47,23 @@ def _file_and_model(path: Path, model: str | None) -> Iterator[Finding]:
         yield Finding(what, False, str(error))
 
 
-def _clients() -> Iterator[Finding]:
+def _clients(paths: dict[Path, None]) -> Iterator[Finding]:
+    """Also adds to `paths` the files that the clients use."""
     for name, client in CLIENTS.items():
         for path in client.files():
             try:
-                if entry := ConfigFile(path).get(client.key, SERVER, "command"):
-                    yield _runs(name, str(entry), path)
+                file, place = ConfigFile(path), (client.key, SERVER)
+                if program := file.get(*place, "command"):
+                    yield _runs(name, [program, *(file.get(*place, "args") or ())], path, paths)
+                for line in own_hooks() if name == "claude-code" else ():
+                    yield _runs("hooks", shlex.split(line), Path.cwd() / HOOKS_FILE, paths)
             except CortexError as error:
                 yield Finding(name, False, str(error))
-    try:
-        path = Path.cwd() / HOOKS_FILE
-        for group in ConfigFile(path).get("hooks", "UserPromptSubmit") or ():
-            for hook in filter(is_ours, group.get("hooks", ())):
-                yield _runs("hooks", shlex.split(hook["command"])[0], path)
-    except CortexError as error:
-        yield Finding("hooks", False, str(error))
 
 
-def _runs(what: str, program: str, path: Path) -> Finding:
-    if shutil.which(program):
+def _runs(what: str, words: list[str], path: Path, paths: dict[Path, None]) -> Finding:
+    if db := options_in(words).get("db"):
+        paths[Path(db)] = None
+    if shutil.which(str(words[0])):
         return Finding(what, True, f"Set up in {path}")
-    return Finding(what, False, f"{path} names {program}, which is gone. Run `cortexdb install`.")
+    return Finding(what, False, f"{path} names {words[0]}, which is gone. Run `cortexdb install`.")

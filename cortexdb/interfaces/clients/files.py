@@ -1,7 +1,9 @@
 """Where each client keeps its configuration, and how to read and change such a file."""
 
 import os
+import re
 import shutil
+import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +59,9 @@ class ConfigFile:
         self.path, self._is_toml = path, path.suffix == ".toml"
         try:
             self._original = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
-            self.text = self._original if self._original.strip() or self._is_toml else "{}\n"
+            self.text = self._original
+            if not self._is_toml and jsonc.is_blank(self.text):
+                self.text = f"{self.text.rstrip()}\n{{}}\n".lstrip()
             if not isinstance(self._parsed(), dict):
                 raise ValueError("it holds no object")
         except (OSError, ValueError) as error:
@@ -80,18 +84,20 @@ class ConfigFile:
             return
         try:
             self.text = (_edited_toml if self._is_toml else jsonc.edited)(self.text, path, value)
+            if self.get(*path) != value:
+                raise ValueError(f"{path[-1]} is written in a form that cannot be edited")
         except (ValueError, TypeError) as error:
             raise self._unusable(error) from None
 
     def save(self) -> Path | None:
-        """Replace the file in one step. Returns the backup, which never replaces an earlier one."""
+        """Replace the file in one step. Returns the backup. The first backup is never replaced."""
         target, backup = self.path.resolve(), None  # A link into someone's dotfiles stays a link.
         draft = target.with_name(f".{target.name}.partial")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             if target.exists():
-                names = (Path(f"{self.path}.bak{number or ''}") for number in range(10**6))
-                backup = Path(shutil.copy2(target, next(n for n in names if not n.exists())))
+                first = Path(f"{self.path}.bak")
+                backup = Path(shutil.copy2(target, f"{first}1" if first.exists() else first))
                 shutil.copy2(target, draft)  # For its permissions: it may hold keys.
             draft.write_bytes(self.text.encode())
             draft.replace(target)
@@ -100,16 +106,19 @@ class ConfigFile:
         return backup
 
     def _parsed(self) -> Any:
-        return tomlkit.parse(self.text).unwrap() if self._is_toml else jsonc.parse(self.text)
+        return tomllib.loads(self.text) if self._is_toml else jsonc.parse(self.text)
 
     def _unusable(self, error: Exception) -> InputError:
         return InputError(f"Cannot use {self.path}: {error}. It is unchanged; mend it first.")
 
 
 def _edited_toml(text: str, path: Sequence[str], value: Any) -> str:
-    document, (section, name) = tomlkit.parse(text), path
-    if value is None:
-        del document[section][name]
-    else:
-        document.setdefault(section, tomlkit.table(is_super_table=True))[name] = value
-    return tomlkit.dumps(document)
+    """Drop the table's lines, and add it at the end. Comments stay, as one may be the next table's."""
+    (section, name), kept, is_ours = path, [], False
+    for line in text.splitlines(keepends=True):
+        if header := re.match(r"\s*\[+([\w\"'. -]+)\]", line):
+            is_ours = re.sub("[\"' ]", "", header[1]).split(".")[:2] == [section, name]
+        if not is_ours or line.lstrip().startswith("#"):
+            kept.append(line)
+    added = "" if value is None else tomlkit.dumps({section: {name: value}})
+    return "\n\n".join(filter(None, ["".join(kept).rstrip(), added.rstrip()])) + "\n"

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,16 @@ def command(db: Path, namespace: str) -> list[str]:
     return [*program, "--db", str(db), "--namespace", namespace]
 
 
+def installed(client: str, is_global: bool) -> dict[str, str]:
+    """The options of an earlier installation, which stay unless they are given again."""
+    return options_in(_file(client, is_global).get(CLIENTS[client].key, SERVER, "args"))
+
+
+def options_in(words: Any) -> dict[str, str]:
+    pairs = pairwise(map(str, words if isinstance(words, list) else ()))
+    return {flag[2:]: value for flag, value in pairs if flag in ("--db", "--namespace", "--tools")}
+
+
 def install(
     client: str, start: list[str], tools: list[str], *, is_global: bool, hooks: bool, capture: bool
 ) -> list[ConfigFile]:
@@ -31,15 +42,29 @@ def install(
     if (hooks or capture) and client != "claude-code":
         raise InputError("Hooks are for claude-code only. Leave out --hooks and --capture.")
     file, place = _file(client, is_global), (CLIENTS[client].key, SERVER)
-    kept = file.get(*place) if isinstance(file.get(*place), dict) else {}
-    entry = kept | {"command": start[0], "args": [*start[1:], "mcp", "--tools", ",".join(tools)]}
+    earlier = file.get(*place) if isinstance(file.get(*place), dict) else {}
+    entry = {} if "url" in earlier else earlier  # Its keys are for another transport.
+    entry |= {"command": start[0], "args": [*start[1:], "mcp", "--tools", ",".join(tools)]}
     if carried := {name: os.environ[name] for name in _CARRIED if name in os.environ}:
-        entry["env"] = kept.get("env", {}) | carried
+        entry["env"] = entry.get("env", {}) | carried
     file.set(place, entry | ({"type": "stdio"} if client == "vscode" else {}))
+    if client == "claude-code" and not (
+        hooks or capture
+    ):  # Those that are there follow the server.
+        hooks, capture = bool(own_hooks()), any(line.endswith("--capture") for line in own_hooks())
     if not (hooks or capture):
         return [file]
     line = shlex.join([*start, "hook", *["--capture"] * capture])
     return [file, _with_hooks(dict.fromkeys(_EVENTS[: 2 + capture], line))]
+
+
+def own_hooks() -> list[str]:
+    """The commands that this project runs with each prompt, of those that are cortexdb's."""
+    groups = ConfigFile(Path.cwd() / HOOKS_FILE).get("hooks", "UserPromptSubmit") or ()
+    listed = (
+        hook for group in groups if isinstance(group, dict) for hook in group.get("hooks", ())
+    )
+    return [hook["command"] for hook in listed if _is_ours(hook)]
 
 
 def uninstall(client: str, *, is_global: bool) -> list[ConfigFile]:
@@ -48,7 +73,7 @@ def uninstall(client: str, *, is_global: bool) -> list[ConfigFile]:
     return [file, _with_hooks({})] if client == "claude-code" else [file]
 
 
-def is_ours(hook: Any) -> bool:
+def _is_ours(hook: Any) -> bool:
     line = str(hook.get("command")) if isinstance(hook, dict) else ""
     return "cortexdb" in line and line.removesuffix(" --capture").endswith(" hook")
 
@@ -70,7 +95,7 @@ def _with_hooks(lines: dict[str, str]) -> ConfigFile:
             )
         kept = []
         for group in groups:
-            others = [hook for hook in group.get("hooks", []) if not is_ours(hook)]
+            others = [hook for hook in group.get("hooks", []) if not _is_ours(hook)]
             if others == group.get("hooks", []) or others:
                 kept.append(group | {"hooks": others} if others else group)
         if event in lines:

@@ -15,6 +15,10 @@ def parse(text: str) -> Any:
     return json.loads(_plain(text))
 
 
+def is_blank(text: str) -> bool:
+    return not _plain(text).strip()
+
+
 def edited(text: str, path: Sequence[str], value: Any) -> str:
     """The text with the value at `path` set, or with None removed. Missing objects are added."""
     plain = _plain(text)

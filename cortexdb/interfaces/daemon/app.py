@@ -92,6 +92,8 @@ def build_app(served: Served, options: Options, daemon: control.Daemon) -> FastA
     app.state.served = served
     for router in (verbs.router, human_memory.router, monitor.router):
         app.include_router(router)
+    if "think" in options.tools:
+        app.include_router(verbs.reasoning_router)
     app.add_route("/mcp", StreamableHTTPASGIApp(mcp))  # type: ignore[arg-type]
     app.add_route("/docs", lambda _: HTMLResponse(reference.page(app.openapi())))
     app.add_route("/", lambda _: RedirectResponse("/ui/"))

@@ -67,12 +67,19 @@ def find(path: Path) -> Daemon | None:
 def announced(path: Path, daemon: Daemon) -> Iterator[None]:
     note = _note_of(path)
     note.parent.mkdir(0o700, parents=True, exist_ok=True)
-    note.touch(0o600)
-    note.write_text(json.dumps(asdict(daemon)))
+    from filelock import FileLock, Timeout
+
     try:
-        yield
-    finally:
-        note.unlink(missing_ok=True)
+        held = FileLock(note.with_suffix(".lock")).acquire(timeout=0)
+    except Timeout:
+        raise CortexError("A daemon serves this file already. Stop it first.") from None
+    with held:
+        note.touch(0o600)
+        note.write_text(json.dumps(asdict(daemon)))
+        try:
+            yield
+        finally:
+            note.unlink(missing_ok=True)
 
 
 def start(path: Path, words: list[str], environment: dict[str, str]) -> Daemon:

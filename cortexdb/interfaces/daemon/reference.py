@@ -1,5 +1,6 @@
 """The OpenAPI document as a page. Swagger UI would need the network."""
 
+import re
 from html import escape
 from typing import Any
 
@@ -12,6 +13,7 @@ def page(document: dict[str, Any]) -> str:
     ]
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8"><title>cortexdb API</title>'
+        '<meta name="viewport" content="width=device-width"><link rel="icon" href="/ui/icon.svg">'
         '<link rel="stylesheet" href="/ui/style.css"><main class="reference"><h1>cortexdb API</h1>'
         f'<p>{escape(document["info"]["description"])} As <a href="/openapi.json">OpenAPI</a>.</p>'
         f"{''.join(sections)}</main></html>"
@@ -28,7 +30,7 @@ def _operation(line: str, operation: dict[str, Any], schemas: dict[str, Any]) ->
         f"{', required' * (name in schema.get('required', ()))}</li>"
         for name, field in fields.items()
     )
-    about = escape(operation.get("description", ""))
+    about = re.sub("`(.+?)`", r"<code>\1</code>", escape(operation.get("description", "")))
     return f"<section><h2>{escape(line)}</h2><p>{about}</p><ul>{items}</ul></section>"
 
 

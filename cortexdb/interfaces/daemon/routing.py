@@ -26,7 +26,8 @@ class Served:
 
     def session_of(self, request: Request) -> Session:
         grant, own = request.state.grant, self.session
-        asked = request.headers.get(NAMESPACE_HEADER) or request.query_params.get("namespace")
+        header = request.headers.get(NAMESPACE_HEADER, "").encode("latin-1")
+        asked = header.decode(errors="replace") or request.query_params.get("namespace")
         default = (
             own.namespace
             if replace(own, grant=grant).reaches(own.namespace)

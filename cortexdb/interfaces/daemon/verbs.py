@@ -14,6 +14,7 @@ from starlette.background import BackgroundTask
 
 from cortexdb.cortex import Cortex
 from cortexdb.integrations import claude_code
+from cortexdb.integrations.plain import by_name
 from cortexdb.integrations.session import Needs, Session
 from cortexdb.interfaces.daemon.routing import route
 from cortexdb.knowledge.graph import Graph
@@ -21,38 +22,42 @@ from cortexdb.lifecycle.fading import Fading
 from cortexdb.lifecycle.skills import Skills
 from cortexdb.lifecycle.spaces import Namespaces, Workspaces
 from cortexdb.lifecycle.working import Working
+from cortexdb.reasoning.front import Reasoning
 from cortexdb.retrieval.filters import FilterArguments
 
 _VERBS = {
     Needs.READ: """recall context get inspect curve memories history conflicts verify summary brief
         graph.get graph.neighbours graph.path graph.important graph.spread working.list
-        skills.list""",
+        skills.list reasoning.analyze reasoning.verify_code""",
     Needs.WRITE: """remember observe feedback revise resolve forget restore protect unprotect prune
         consolidate graph.add graph.relate graph.unrelate graph.alias graph.merge working.add
         working.remove working.clear skills.record skills.compile fading.decay fading.interference
-        fading.suppression fading.strategic fading.capacity""",
+        fading.suppression fading.strategic fading.capacity reasoning.think reasoning.reject
+        reasoning.purge""",
     Needs.WHOLE_FILE: "stats check networks workspaces.list workspaces.get",
     Needs.WHOLE_FILE | Needs.WRITE: """train rollback namespaces.describe namespaces.rename
         namespaces.set_goals namespaces.purge workspaces.create workspaces.add workspaces.remove
         workspaces.delete""",
 }
 _AREAS = {"graph": Graph, "working": Working, "skills": Skills, "fading": Fading}
-_AREAS |= {"namespaces": Namespaces, "workspaces": Workspaces, "": Cortex}
+_AREAS |= {"namespaces": Namespaces, "workspaces": Workspaces, "reasoning": Reasoning, "": Cortex}
 # The method whose keywords a verb's `**options` stand for, where they are not `recall`'s.
 _OPTIONS: dict[str, Callable[..., Any]] = {"brief": Cortex.summary}
 _OPTIONS |= dict.fromkeys(("observe", "revise"), Cortex.remember)
 # JSON's types for the arguments that take more in Python. A caller may not name an endpoint.
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(("at", "since", "until", "as_of", "namespace"), str | None),
-    **dict.fromkeys(("tags", "include", "goals"), list[str] | None),
-    **dict.fromkeys(("names", "steps"), list[str]),
+    **dict.fromkeys(("tags", "include", "goals", "assumptions"), list[str] | None),
+    **dict.fromkeys(("names", "steps", "thoughts"), list[str]),
     **dict.fromkeys(("used", "wrong"), list[int]),
     "conflict": int,
 }
-_LEFT_OUT = ("self", "count_tokens", "distiller")
+_LEFT_OUT = ("self", "count_tokens", "distiller", "progress")
 _STRICT = ConfigDict(extra="forbid")
 
 router = APIRouter(tags=["cortexdb"])
+# These run code, so they are served only with the toolset `reasoning`.
+reasoning_router = APIRouter(tags=["reasoning"])
 
 
 def _body_of(verb: str, method: Callable[..., Any]) -> type[BaseModel]:
@@ -76,6 +81,8 @@ def _scoped(session: Session, body: BaseModel) -> dict[str, Any]:
     given = body.model_dump(exclude_unset=True)
     if "namespace" in type(body).model_fields:
         given["namespace"] = session.space(given.get("namespace"))
+    if "recall_id" in given:  # The recall chose its namespaces, and the token must reach them.
+        given["namespace"] = session.reach
     if given.get("workspace") is not None:
         session.workspace(given["workspace"])
     return given
@@ -92,7 +99,8 @@ def _serve(verb: str, needs: Needs) -> type[BaseModel]:
 
     call.__name__, call.__doc__, call.__annotations__["body"] = verb, method.__doc__, model
     call.__defaults__ = (None,) if is_optional else None
-    route(router, f"POST /api/{verb.replace('.', '/')}", needs)(call)
+    target = reasoning_router if area == "reasoning" else router
+    route(target, f"POST /api/{verb.replace('.', '/')}", needs)(call)
     return model
 
 
@@ -150,7 +158,7 @@ def namespaces(session: Session) -> Any:
 @route(router, "POST /api/sql", Needs.WHOLE_FILE)
 def sql(session: Session, body: Sql) -> Any:
     """Run read-only SQL over the whole file."""
-    return [dict(row) for row in session.cortex.sql(body.query, body.params)]
+    return [by_name(row) for row in session.cortex.sql(body.query, body.params)]
 
 
 @route(router, "GET /api/settings", Needs.WHOLE_FILE)
