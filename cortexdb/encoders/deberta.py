@@ -45,7 +45,10 @@ class DebertaGraph(BertGraph):
         return self._op("Transpose", value, perm=[0, 1, 3, 2])
 
     def _positions(self, projection: str) -> str:
-        """The relative embeddings as a layer sees them. No input changes them, so they are stored."""
+        """The relative embeddings as a layer sees them.
+
+        No input changes them, so they are stored.
+        """
         table = self._tensor("encoder.rel_embeddings.weight")[
             : 2 * self._config["position_buckets"]
         ]

@@ -25,9 +25,9 @@ def respond(session: Session, event: Mapping[str, Any], capture: bool) -> dict[s
         found = session.cortex.context(prompt, budget=_PROMPT_BUDGET, namespace=session.readable)
         if capture:
             _capture(session, event, prompt, speaker="user", origin="user")
-    elif name == "Stop" and capture and (reply := _said(event.get("last_assistant_message"))):
-        # As an inference, a reply that repeats or garbles a memory never outdates it.
-        if not _echoes(session, reply):
+    elif name == "Stop" and capture:
+        reply = _said(event.get("last_assistant_message"))
+        if reply and not _echoes(session, reply):  # As an inference, it outdates no memory.
             _capture(session, event, reply, speaker="assistant", origin="inference")
     output = {"hookEventName": name, "additionalContext": quoted_as_data(found)}
     return {"hookSpecificOutput": output} if found else None

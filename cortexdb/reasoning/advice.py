@@ -1,4 +1,7 @@
-"""Advice: a table of rules over a step's wording and its chain's course. None of it finds errors."""
+"""Advice: a table of rules over a step's wording and its chain's course.
+
+None of it finds errors.
+"""
 
 import statistics
 from collections.abc import Callable, Iterator

@@ -89,7 +89,10 @@ class Equation:
 
     def __str__(self) -> str:
         exact = self.value.denominator == 1 or abs(self.value) > 10**15
-        return f"{self.left} is {self.value if exact else f'{float(self.value):.10g}'}, not {self.right}"
+        return (
+            f"{self.left} is {self.value if exact else f'{float(self.value):.10g}'}, "
+            f"not {self.right}"
+        )
 
 
 @dataclass(frozen=True)

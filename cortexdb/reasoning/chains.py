@@ -3,6 +3,7 @@
 import json
 import secrets
 from dataclasses import dataclass, field
+from typing import Any
 
 from cortexdb.errors import NotFoundError
 from cortexdb.reasoning.thoughts import GIVEN, Thought
@@ -35,11 +36,17 @@ class Chain:
 def current(
     db: Database, namespace: str, name: str | None, hypothesis: str | None, model: str | None
 ) -> Chain:
-    """The open chain of this name; or without one, the latest with this hypothesis. Else a new one."""
+    """The open chain of this name; or without one, the latest with this hypothesis.
+
+    Else a new one.
+    """
     which = (
         "name = :name"
         if name
-        else "NOT is_named AND at > :since AND coalesce(hypothesis = :hypothesis, :hypothesis IS NULL)"
+        else (
+            "NOT is_named AND at > :since AND coalesce(hypothesis "
+            "= :hypothesis, :hypothesis IS NULL)"
+        )
     )
     values = {"name": name, "since": db.now() - _IDLE, "hypothesis": hypothesis}
     return _find(db, namespace, f"NOT is_finished AND {which}", values, model) or fresh(
@@ -101,7 +108,7 @@ def mark_failed(db: Database, step: Thought, kind: str, why: str, *, rejects: bo
 
 
 def _find(
-    db: Database, namespace: str, condition: str, values: dict[str, object], model: str | None
+    db: Database, namespace: str, condition: str, values: dict[str, Any], model: str | None
 ) -> Chain | None:
     for *fields, id, lesson_id in db.run(
         "SELECT name, is_named, hypothesis, budget, id, lesson_id FROM chain "

@@ -112,7 +112,9 @@ class Checker:
     def _related(
         self, now: Situation, hits: list[Hit], failures: list[Row], judge: Judge
     ) -> list[str]:
-        """What memory holds for a chain that starts or forms a hypothesis, and for a claim to verify."""
+        """What memory holds for a chain that starts or forms a hypothesis, and for a claim
+        to verify.
+        """
         if now.stage == "VERIFY" and now.step.passage.sentences and hits:
             result = judge.verify(now.step.passage.prose, hits)
             return [

@@ -15,7 +15,9 @@ _MOST_BITS = 4096
 
 
 def evaluate(tokens: Sequence[Token]) -> Fraction | None:
-    """The value of numbers, + - * / ^ and brackets; None if they are no expression, or have none."""
+    """The value of numbers, + - * / ^ and brackets; None if they are no expression, or have
+    none.
+    """
     unread = [*reversed(tokens)]
     try:
         value = _sum(unread, 0, 0)

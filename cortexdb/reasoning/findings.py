@@ -49,7 +49,9 @@ def of_dependencies(step: Thought, history: Sequence[Thought]) -> Iterator[Findi
         path = " → ".join(map(str, loop))
         yield Finding("cycle", f"These steps rest on each other: {path}.", path)
     latest = {each.number: each for each in history} | {each.number: each for each in accepted}
-    for number in {*step.depends_on, step.branch_from} & latest.keys() - {step.revises}:
+    for number in sorted(
+        {*step.depends_on, step.branch_from or 0} & latest.keys() - {step.revises}
+    ):
         other = latest[number]
         if not other.is_accepted or other.failed_by == "revised":
             what = "revised" if other.is_accepted else "rejected"
@@ -65,7 +67,10 @@ def of_memory(db: Database, passage: Passage, hits: Sequence[Hit], judge: Judge)
     for pair in db.run(statement("replaced"), {"ids": ids}):
         old, new = memories.load(db, list(pair))
         if any(_rests_on(sentence, old, new) for sentence in stated):
-            said = f"It rests on memory #{old.id}, “{old.text[:_QUOTED]}”, which #{new.id} has replaced"
+            said = (
+                f"It rests on memory #{old.id}, “{old.text[:_QUOTED]}”, "
+                f"which #{new.id} has replaced"
+            )
             return [
                 Finding("superseded", f"{said}: “{new.text[:_QUOTED]}”", old.text[:_QUOTED], old.id)
             ]
@@ -107,7 +112,10 @@ def of_failures(
 
 
 def described(failure: Row) -> str:
-    when = f"On {to_datetime(failure['at']).date()}, step {failure['number']} of chain {failure['chain']}"
+    when = (
+        f"On {to_datetime(failure['at']).date()}, step "
+        f"{failure['number']} of chain {failure['chain']}"
+    )
     return f"{when} was “{failure['text'][:_QUOTED]}”. {failure['failure']}"
 
 
@@ -147,7 +155,9 @@ def _tells_of_change(sentence: str) -> bool:
 
 
 def _rests_on(sentence: str, old: Memory, new: Memory) -> bool:
-    """It names their subject, with what only the old one says and nothing that only the new does."""
+    """It names their subject, with what only the old one says and nothing that only the new
+    does.
+    """
     said, was, now = _words(sentence), _words(old.text), _words(new.text)
     if language_of(sentence).has("negation", sentence) != language_of(old.text).has(
         "negation", old.text

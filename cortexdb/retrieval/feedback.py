@@ -75,7 +75,8 @@ class Feedback:
                 )
             if strays := (good | bad) - {row["node_id"] for row in rows}:
                 raise InputError(
-                    f"Memory {min(strays)} was not a hit (of the first {_MOST_HITS}) of that recall."
+                    f"Memory {min(strays)} was not a hit (of the "
+                    f"first {_MOST_HITS}) of that recall."
                 )
             example = rows[0]["example_id"]
             if not rows[0]["is_explicit"]:  # What the caller says replaces what was inferred.

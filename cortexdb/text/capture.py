@@ -20,7 +20,8 @@ _SECRET = re.compile(
     r"|://[^\s/:@]{1,100}:[^\s/@]{1,200}@|(?i:\bbearer [\w.~+/-]{16})"
     # A value of some length that is more than letters, so that "the token is expired" passes.
     r"|(?i:\b\w{1,40}_(?:key|pass|pwd) ?[:=] ?\S{6})"
-    r"|(?i:\bpass(?:word|phrase|code) (?:\w{1,20} ){0,4}?is (?![a-z]+(?:ed|ing)\b|wrong|invalid|always|never)\S{5})"
+    r"|(?i:\bpass(?:word|phrase|code) (?:\w{1,20} ){0,4}?is "
+    r"(?![a-z]+(?:ed|ing)\b|wrong|invalid|always|never)\S{5})"
     r"|(?i:(?:password|passwd|passphrase|secret|token|api[ _-]?key|access[ _-]?key)\w{0,20}[\"']?"
     r"(?: ?[:=] ?[\"']?[^\s\"']{6}| (?:\w{1,20} ){0,4}?is [\"']?(?=\S{6})[a-z]{0,40}[\d_!@#$%^&*]))"
 )

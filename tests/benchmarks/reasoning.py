@@ -41,7 +41,10 @@ def labelled_chains(data):
 
 
 def faults(data):
-    """The rules were written with the even-numbered chains in view. No finding here needs vectors."""
+    """The rules were written with the even-numbered chains in view.
+
+    No finding here needs vectors.
+    """
     rows = []
     with filled(EMPTY, NoModel()) as store:
         for name, cases in labelled_chains(data).items():

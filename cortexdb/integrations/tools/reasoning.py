@@ -1,4 +1,7 @@
-"""The reasoning checker's tools. `think` has the argument names of the sequential-thinking server."""
+"""The reasoning checker's tools.
+
+`think` has the argument names of the sequential-thinking server.
+"""
 
 from collections.abc import Sequence
 from typing import Literal

@@ -113,7 +113,10 @@ class ConfigFile:
 
 
 def _edited_toml(text: str, path: Sequence[str], value: Any) -> str:
-    """Drop the table's lines, and add it at the end. Comments stay, as one may be the next table's."""
+    """Drop the table's lines, and add it at the end.
+
+    Comments stay, as one may be the next table's.
+    """
     (section, name), kept, is_ours = path, [], False
     for line in text.splitlines(keepends=True):
         if header := re.match(r"\s*\[+([\w\"'. -]+)\]", line):
