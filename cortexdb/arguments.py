@@ -23,6 +23,10 @@ KINDS = (
 OWN_KINDS = ("run", "skill", "lesson")
 # What a chat message can call for.
 ACTIONS = ("store", "look_up", "neither")
+FORMATS = (
+    *("cortexdb", "chatgpt", "claude", "claude-code", "mcp-memory", "mem0"),
+    *("markdown", "text", "jsonl", "csv"),
+)
 TOOLSETS = ("memory", "admin", "post-cortex", "reasoning")
 ROLES = ("primary", "related", "dependency", "shared")
 RESOLUTIONS = ("newer", "older", "both")

@@ -31,6 +31,7 @@ from cortexdb.records import (
     Check,
     Conflict,
     Consolidation,
+    Imported,
     Inspection,
     Memory,
     NetworkStatus,
@@ -501,6 +502,52 @@ class Cortex:
         self._log.flush()
         self._db.backup(target)
         return target
+
+    def export(
+        self, path: PathArgument, *, namespace: str | None = None, workspace: str | None = None
+    ) -> int:
+        """Write the whole file, or one namespace or workspace, and return how many memories.
+
+        The suffix chooses the form: .json, .json.gz or .json.zst, or .md for reading.
+        """
+        from cortexdb.transfer.export import export
+
+        self._log.flush()
+        space = None if namespace in (None, "*") else self._space(namespace)
+        group = arguments.optional_label("workspace", workspace)
+        return export(self._db, resolve_path(path or ""), space, group)
+
+    def import_file(
+        self,
+        path: PathArgument,
+        *,
+        format: str | None = None,
+        namespace: str | None = None,
+        skip_existing: bool = False,
+        overwrite: bool = False,
+        dry_run: bool = False,
+        day_first: bool | None = None,
+        progress: vectors.Progress | None = None,
+    ) -> Imported:
+        """Import an export, a cortexdb file, or another program's file or folder.
+
+        A second run adds only what the first did not. A bad record is named in the result's
+        `problems`, and the rest is imported. `namespace` takes every record, also those that
+        name another. `progress(done, total)` is called as it reads.
+        """
+        from cortexdb.transfer.importing import import_path
+        from cortexdb.transfer.tally import Options
+
+        options = Options(
+            None if namespace in (None, "*") else self._space(namespace),
+            self.namespace,
+            arguments.flag("skip_existing", skip_existing),
+            arguments.flag("overwrite", overwrite),
+            arguments.flag("dry_run", dry_run),
+            day_first,
+            progress,
+        )
+        return import_path(self._db, self._models, resolve_path(path or ""), format, options)
 
     def sql(self, query: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[Row]:
         """Run read-only SQL over the whole file, with cortexdb's functions.

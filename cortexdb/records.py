@@ -358,6 +358,32 @@ class Analysis:
 
 
 @dataclass(frozen=True)
+class Problem:
+    """A record that could not be imported: where it is, and why."""
+
+    place: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`skipped` counts what is left out on purpose, such as tool output, and the `failed` too.
+
+    `problems` names the first thousand of those. `namespaces` has the records read for each.
+    """
+
+    format: str
+    added: int
+    repeated: int
+    skipped: int
+    failed: int
+    superseded: int
+    relations: int
+    namespaces: Mapping[str, int] = field(hash=False)
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
 class Namespace:
     name: str
     description: str | None

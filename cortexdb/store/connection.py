@@ -1,6 +1,7 @@
 """Open a connection the way cortexdb needs it, and say what SQLite's errors mean."""
 
 import os
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,6 +41,19 @@ def create_private(path: Path) -> None:
         path.touch(0o600, exist_ok=False)
     except FileExistsError:
         return
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A private, empty file that takes the place of `target` once it has been written whole."""
+    draft = target.parent / f".{target.name}.{uuid.uuid4().hex[:8]}.partial"
+    with explained(target):
+        create_private(draft)
+        try:
+            yield draft
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def is_unwritable(path: Path) -> bool:

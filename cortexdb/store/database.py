@@ -1,13 +1,12 @@
 """`Database`: one file, a connection for each thread, and the transactions over them."""
 
 import json
-import os
 import threading
 import time
 import uuid
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
@@ -27,6 +26,7 @@ from cortexdb.store.connection import (
     explained,
     is_unwritable,
     open_arguments,
+    replacing,
 )
 from cortexdb.store.rows import Result, Row
 
@@ -114,6 +114,11 @@ class Database(APSWDatabase):  # type: ignore[misc]
 
     def run(self, sql: str, bindings: Bindings = ()) -> list[Row]:
         return self.execute_sql(sql, bindings).rows
+
+    def stream(self, sql: str, bindings: Bindings = ()) -> Iterator[tuple[Any, ...]]:
+        """Rows one at a time, for what may not fit in memory. Use it inside `reading`."""
+        with explained(self.path), closing(self._mine().execute(sql, bindings)) as cursor:
+            yield from cursor
 
     def run_many(self, sql: str, bindings: Sequence[Bindings]) -> None:
         with explained(self.path):
@@ -208,18 +213,13 @@ class Database(APSWDatabase):  # type: ignore[misc]
         finally:
             connection.set_busy_timeout(int(self._wait * 1000))
 
-    def backup(self, target: Path) -> None:
-        """Copy a snapshot to a new file, which appears whole or not at all."""
-        draft = target.parent / f".{target.name}.{os.getpid()}.partial"
-        with explained(target):
+    def backup(self, target: Path, finish: Callable[[Path], None] = lambda _: None) -> None:
+        """Copy a snapshot to a new file, which appears whole, after `finish`, or not at all."""
+        with replacing(target) as draft:
             if target.exists():
                 raise InputError(f"{target} exists already. Choose a new name for the backup.")
-            create_private(draft)
-            try:
-                self._mine().execute("VACUUM INTO ?", (str(draft),))
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+            self._mine().execute("VACUUM INTO ?", (str(draft),))
+            finish(draft)
 
     def copy_into(self, other: apsw.Connection) -> None:
         with explained(self.path), other.backup("main", self._mine(), "main") as copying:

@@ -21,7 +21,7 @@ def migrations() -> list[str]:
 
 def migrate(connection: apsw.Connection, path: Path, wait: float) -> None:
     """Create or upgrade the schema. A foreign or newer file is refused untouched."""
-    version = _version(connection, path)
+    version = version_of(connection, path)
     if connection.readonly("main"):
         if version < len(migrations()):
             raise StoreError(f"{path} is empty or in an older format. Open it once for writing.")
@@ -32,7 +32,7 @@ def migrate(connection: apsw.Connection, path: Path, wait: float) -> None:
     connection.execute("BEGIN IMMEDIATE")
     try:
         # Another process may have done the work while this one waited for the lock.
-        for script in migrations()[_version(connection, path) :]:
+        for script in migrations()[version_of(connection, path) :]:
             connection.execute(script).fetchall()
         connection.pragma("application_id", APPLICATION_ID)
         connection.pragma("user_version", len(migrations()))
@@ -42,7 +42,7 @@ def migrate(connection: apsw.Connection, path: Path, wait: float) -> None:
             connection.execute("ROLLBACK")
 
 
-def _version(connection: apsw.Connection, path: Path) -> int:
+def version_of(connection: apsw.Connection, path: Path) -> int:
     # One statement, so that all three come from one snapshot of a file that is being created.
     application, version, objects = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "

@@ -45,6 +45,7 @@ class Draft:
     extraction: Extraction
     revises: int | None = None
     sources: tuple[int, ...] = ()
+    is_imported: bool = False  # Then its `uid` comes from its source, and a repeat is no rehearsal.
 
     @property
     def is_statement(self) -> bool:
@@ -112,9 +113,7 @@ def draft(
         "fields": json.dumps(named, ensure_ascii=False),
         "key": arguments.optional_label("key", key),
         "topics": json.dumps(extraction.topics),
-        "digest": int.from_bytes(
-            hashlib.blake2b(body.encode(), digest_size=6).digest(), signed=True
-        ),
+        "digest": digest_of(body),
         "origin": source,
         "confidence": arguments.number("confidence", confidence, 0, 1),
         "kind": arguments.choice("kind", kind, arguments.KINDS),
@@ -133,9 +132,16 @@ def draft(
         "given": json.dumps({name: value is not None for name, value in optional.items()}),
         **_cues(body, when),
     }
+    return Draft(space, columns, labels, chunks_of(body), extraction)
+
+
+def chunks_of(body: str) -> list[Chunk]:
     pieces = [(start, body[start:stop]) for start, stop in chunk_spans(body)]
-    chunks = [Chunk(start, part, searchable(part)) for start, part in pieces]
-    return Draft(space, columns, labels, chunks, extraction)
+    return [Chunk(start, part, searchable(part)) for start, part in pieces]
+
+
+def digest_of(body: str) -> int:
+    return int.from_bytes(hashlib.blake2b(body.encode(), digest_size=6).digest(), signed=True)
 
 
 _ITEM_KEYS = list(inspect.signature(draft).parameters)[2:]

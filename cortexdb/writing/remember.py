@@ -19,6 +19,7 @@ from cortexdb.store.namespaces import namespace_id
 from cortexdb.writing import versions
 from cortexdb.writing.appraisal import appraise, record
 from cortexdb.writing.drafts import Draft
+from cortexdb.writing.indexing import index
 from cortexdb.writing.vectors import fill_some, store_vectors
 
 log = logging.getLogger(__name__)
@@ -67,7 +68,8 @@ def _write(db: Database, models: Models, batch: list[Draft]) -> list[Remembered]
             if _repeated(db, draft, node):
                 fresh.settle()
                 if original := _repeated(db, draft, node):
-                    write_accesses(db, [(original, "rehearsal", node["created_at"])])
+                    if not draft.is_imported:
+                        write_accesses(db, [(original, "rehearsal", node["created_at"])])
                     ids.append(original)
                     continue
             ids.append(_insert(db, draft, node))
@@ -105,6 +107,8 @@ class _Fresh:
 
 
 def _repeated(db: Database, draft: Draft, node: dict[str, Any]) -> int | None:
+    for (id,) in db.run("SELECT id FROM node WHERE uid = :uid", node) if draft.is_imported else ():
+        return int(id)  # Another import of the same file has come first.
     is_turn = node["conversation"] is not None and node["key"] is None
     if draft.revises or is_turn or not draft.is_statement:
         return None
@@ -122,18 +126,6 @@ def _insert(db: Database, draft: Draft, node: dict[str, Any]) -> int:
     if previous:
         versions.supersede(db, previous, id, node["at"])
     derivations.link(db, id, draft.sources)
-    _index(db, id, draft)
+    index(db, id, draft.tags, draft.chunks)
     recording.record(db, node["namespace_id"], id, draft.extraction)
     return id
-
-
-def _index(db: Database, id: int, draft: Draft) -> None:
-    db.run_many("INSERT INTO tag VALUES (?, ?)", [(tag, id) for tag in draft.tags])
-    chunks = list(enumerate(draft.chunks, id * memories.CHUNKS_PER_MEMORY))
-    db.run_many(
-        "INSERT INTO chunk (id, start, length, terms) VALUES (?, ?, ?, ?)",
-        [(id, c.start, len(c.text), None if c.terms == c.text else c.terms) for id, c in chunks],
-    )
-    db.run_many(
-        "INSERT INTO chunk_fts (rowid, text) VALUES (?, ?)", [(id, c.terms) for id, c in chunks]
-    )

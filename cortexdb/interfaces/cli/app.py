@@ -75,6 +75,12 @@ def note(message: str) -> None:
     click.echo(message, err=True)
 
 
+def chosen_namespace() -> str | None:
+    """The namespace that an option names, for a verb that otherwise covers the whole file."""
+    context = click.get_current_context()
+    return context.params["namespace"] or context.obj["namespace"]  # type: ignore[no-any-return]
+
+
 def read_text(file: IO[Any], most: int = -1) -> str:
     try:
         return str(file.read(most))

@@ -1,7 +1,8 @@
 """Print results for people. Stored text is never markup, nor a terminal's control codes."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -37,6 +38,18 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], *, titled: bool 
         console.print(grid)
     lines = [line.rstrip() for line in capture.get().splitlines()]
     click.echo("\n".join(lines) if body else "Nothing found.")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on stderr, and the function that moves it. It shows only on a terminal."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def record(value: Any) -> None:

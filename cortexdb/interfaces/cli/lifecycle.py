@@ -9,7 +9,7 @@ import click
 
 from cortexdb import arguments
 from cortexdb.interfaces.cli import display
-from cortexdb.interfaces.cli.app import note, verb
+from cortexdb.interfaces.cli.app import chosen_namespace, note, verb
 from cortexdb.records import Consolidation, Memory
 
 if TYPE_CHECKING:
@@ -20,11 +20,7 @@ if TYPE_CHECKING:
 @click.option("--distiller", metavar="URL#MODEL", help="A chat model that words distilled text.")
 def consolidate(cortex: Cortex, distiller: str | None) -> Consolidation:
     """Replay, distil, fade and compile what is new, in every namespace or the one given."""
-    context = click.get_current_context()
-    is_limited = context.params["namespace"] or context.obj["namespace"]
-    return cortex.consolidate(
-        distiller=distiller, namespace=cortex.namespace if is_limited else None
-    )
+    return cortex.consolidate(distiller=distiller, namespace=chosen_namespace())
 
 
 @verb(lambda ran: click.echo(f"Ran {' and '.join(ran)}." if ran else "Nothing is due."))

@@ -43,16 +43,11 @@ def backup(cortex: Cortex, path: str) -> dict[str, Path]:
 @json_option
 def reindex(model: str | None, as_json: bool) -> None:
     """Change the file's model, or fill in missing vectors. Run it again to resume."""
-    from rich.console import Console
-    from rich.progress import Progress
 
     chosen = model or click.get_current_context().obj["model"]
     cortex = open_cortex(model=None)
-    with Progress(console=Console(stderr=True)) as bar:
-        task = bar.add_task("Embedding", total=None)
-        done = cortex.reindex(
-            chosen, progress=lambda n, of: bar.update(task, completed=n, total=of)
-        )
+    with display.progress_bar("Embedding") as progress:
+        done = cortex.reindex(chosen, progress=progress)
     name = cortex.stats().model
     plain = f"Embedded {done:,} chunks with {name}."
     click.echo(to_json({"embedded": done, "model": name}) if as_json else plain)

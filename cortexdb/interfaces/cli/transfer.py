@@ -1,0 +1,57 @@
+"""Verbs that take memories out of the file, and bring them in."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cortexdb import arguments
+from cortexdb.interfaces.cli import display
+from cortexdb.interfaces.cli.app import chosen_namespace, note, verb
+from cortexdb.records import Imported
+
+if TYPE_CHECKING:
+    from cortexdb.cortex import Cortex
+
+
+@verb(lambda result: click.echo(f"Exported {result['memories']:,} to {result['path']}"))
+@click.option(
+    "--output", "-o", required=True, metavar="FILE", help=".json, .json.gz, .json.zst or .md"
+)
+@click.option("--workspace", help="Only this workspace's namespaces.")
+def export(cortex: Cortex, output: str, workspace: str | None) -> dict[str, Any]:
+    """Write the whole file, or the namespace or workspace that is given."""
+    count = cortex.export(output, namespace=chosen_namespace(), workspace=workspace)
+    return {"path": output, "memories": count}
+
+
+def _show(result: Imported) -> None:
+    for problem in result.problems:
+        note(display.safe(f"{problem.place}: {problem.cause}"))
+    is_dry = click.get_current_context().params["dry_run"]
+    if is_dry:
+        display.table(("namespace", "memories"), result.namespaces.items())
+    counts = [f"{getattr(result, name):,} {name}" for name in ("added", "repeated", "skipped")]
+    counts += [
+        f"{n:,} {name}"
+        for name in ("superseded", "relations", "failed")
+        if (n := getattr(result, name))
+    ]
+    click.echo(
+        f"{'Would read' if is_dry else 'Read'} as "
+        f"{result.format or 'nothing'}: {', '.join(counts)}."
+    )
+
+
+@verb(_show, has_failed=lambda result: result.failed > 0)
+@click.argument("path")
+@click.option("--format", type=click.Choice(arguments.FORMATS), help="Default: by its content.")
+@click.option("--list", "dry_run", is_flag=True, help="Say what it holds, and store nothing.")
+@click.option("--skip-existing", is_flag=True, help="Keep ours, where a memory differs.")
+@click.option("--overwrite", is_flag=True, help="Take theirs, where a memory differs.")
+@click.option("--day-first/--month-first", default=None, help="How to read 01/02/2026.")
+def import_(cortex: Cortex, **given: Any) -> Imported:
+    """Import an export, another cortexdb file, chats, notes or a table. Run it again to resume."""
+    with display.progress_bar("Importing") as progress:
+        return cortex.import_file(**given, namespace=chosen_namespace(), progress=progress)

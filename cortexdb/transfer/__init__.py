@@ -1,0 +1,1 @@
+"""Take memories out of the file, and bring them in."""

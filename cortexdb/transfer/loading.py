@@ -1,0 +1,165 @@
+"""Store what a reader yields. A record's `uid` comes from its source, so it is stored only once."""
+
+from dataclasses import replace
+from difflib import get_close_matches
+
+from cortexdb import arguments
+from cortexdb.encoders.models import Models
+from cortexdb.errors import InputError
+from cortexdb.knowledge.graph import Graph
+from cortexdb.records import Problem
+from cortexdb.settings import single_namespace
+from cortexdb.store.database import Database
+from cortexdb.transfer.readers.entries import Document, Entry, GraphEntry, Record
+from cortexdb.transfer.tally import Options, Tally, uid_of
+from cortexdb.transfer.times import read_time
+from cortexdb.writing.drafts import Draft, draft
+from cortexdb.writing.remember import remember_all
+
+_BATCH_CHUNKS = 128
+_SPACE = "namespace_id = (SELECT id FROM namespace WHERE name = ?)"
+# An edit is told from an addition only among this many removed blocks, as each pair is compared.
+_MOST_COMPARED = 200
+
+
+class Loader:
+    def __init__(self, db: Database, models: Models, options: Options, tally: Tally) -> None:
+        self._db, self._models, self._options, self._tally = db, models, options, tally
+        self._space = single_namespace(options.namespace, options.default_namespace)
+        self._waiting: dict[str, Draft] = {}
+
+    def take(self, entry: Entry, file: str) -> None:
+        try:
+            if entry is None:
+                self._tally.count("skipped")
+            elif isinstance(entry, Problem):
+                self._tally.fail(f"{file}, {entry.place}", entry.cause)
+            elif isinstance(entry, GraphEntry):
+                self._add_to_graph(entry)
+            elif isinstance(entry, Document):
+                self._take_document(entry, file)
+            else:
+                self._take_record(entry)
+        except InputError as error:
+            self._fail(file, getattr(entry, "place", ""), error)
+
+    def flush(self) -> None:
+        drafts, self._waiting = list(self._waiting.values()), {}
+        is_dry = self._options.dry_run or not drafts
+        stored = [] if is_dry else [m.uid for m in remember_all(self._db, self._models, drafts)]
+        for place, new in enumerate(drafts):
+            is_new = is_dry or stored[place] == new.columns["uid"]
+            self._tally.count("added" if is_new else "repeated", new.namespace)
+
+    def _take_record(self, record: Record) -> None:
+        item = self._item(record)
+        space = (
+            self._space
+            if self._options.namespace
+            else single_namespace(item.get("namespace"), self._space)
+        )
+        content = [item.get(name) for name in ("text", "fields", "speaker", "at", "key")]
+        uid = uid_of(
+            space,
+            record.identity,
+            content if record.identity is None or record.can_change else None,
+        )
+        key = f"import {uid_of(record.identity)}" if record.can_change else item.get("key")
+        if uid in self._waiting or self._db.run("SELECT 1 FROM node WHERE uid = ?", (uid,)):
+            self._tally.count("repeated", space)
+        elif (
+            self._options.skip_existing and isinstance(key, str) and self._holders(space, key, key)
+        ):
+            self._tally.count("skipped", space)
+        else:
+            self._queue(self._draft(record, item | {"namespace": space, "key": key}, uid))
+
+    def _take_document(self, document: Document, file: str) -> None:
+        """A block's key names its file and its text.
+
+        What the file no longer holds is superseded.
+        """
+        prefix = f"import {uid_of(document.origin)[:16]} "
+        held = self._holders(self._space, prefix, f"{prefix}~")
+        blocks = {prefix + uid_of(record.identity)[:16]: record for record in document.records}
+        gone = {text: id for key, (id, text) in held.items() if key not in blocks and text}
+        self._tally.counts["repeated"] += len(document.records) - len(blocks)
+        for key, record in blocks.items():
+            if key in held or (held and self._options.skip_existing):
+                self._tally.count("repeated" if key in held else "skipped", self._space)
+                continue
+            try:
+                item = self._item(record) | {"namespace": self._space, "key": key}
+                near = [text[:500] for text in list(gone)[:_MOST_COMPARED]]
+                edited = get_close_matches(item["text"][:500], near, 1, 0.5)
+                old = gone.pop(list(gone)[near.index(edited[0])]) if edited else None
+                [(versions,)] = self._db.run(
+                    f"SELECT count(*) FROM node WHERE {_SPACE} AND key = ?", (self._space, key)
+                )
+                new = self._draft(
+                    record,
+                    item | ({"at": None} if old or versions else {}),
+                    uid_of(self._space, key, versions),
+                )
+                self._queue(replace(new, revises=old))
+                self._tally.counts["superseded"] += bool(old)
+            except InputError as error:
+                self._fail(file, record.place, error)
+        if gone and not self._options.skip_existing:
+            self._tally.counts["superseded"] += len(gone)
+            self.flush()
+            if not self._options.dry_run:
+                with self._db.writing():
+                    rows = [(self._db.now(), id) for id in gone.values()]
+                    self._db.run_many(
+                        "UPDATE node SET superseded_at = max(at, ?) WHERE id = ?", rows
+                    )
+
+    def _holders(self, space: str, first: str, last: str) -> dict[str, tuple[int, str | None]]:
+        """The current memories with keys in this range.
+
+        A forgotten one is given without its text.
+        """
+        rows = self._db.run(
+            "SELECT key, id, iif(forgotten_at IS NULL AND "
+            "valid_until IS NULL, text, NULL) FROM node "
+            f"WHERE {_SPACE} AND key BETWEEN ? AND ? AND superseded_at IS NULL",
+            (space, first, last),
+        )
+        return {key: (id, text) for key, id, text in rows}
+
+    def _item(self, record: Record) -> dict[str, object]:
+        at = record.item.get("at")
+        return record.item | {"at": None if at is None else read_time(at, self._options.day_first)}
+
+    def _draft(self, record: Record, item: dict[str, object], uid: str) -> Draft:
+        new = draft(self._space, self._db.now(), **item)
+        for name, kind in record.entities.items():
+            new.extraction.note(arguments.label("name", name), arguments.label("type", kind))
+        for source, relation, target in record.links:
+            ends = (
+                new.extraction.note(arguments.label("A link", name), "concept")
+                for name in (source, target)
+            )
+            new.extraction.edges[next(ends), relation, next(ends)] = 1.0
+        return replace(new, columns=new.columns | {"uid": uid}, is_imported=True)
+
+    def _queue(self, new: Draft) -> None:
+        self._waiting[new.columns["uid"]] = new
+        if sum(len(each.chunks) for each in self._waiting.values()) >= _BATCH_CHUNKS:
+            self.flush()
+
+    def _add_to_graph(self, entry: GraphEntry) -> None:
+        graph, words = (
+            Graph(self._db, self._space),
+            [arguments.label("A name", w) for w in entry.words],
+        )
+        if not self._options.dry_run:
+            graph.relate(*words) if len(words) == 3 else graph.add(words[0], type=words[1])
+        self._tally.counts["relations"] += len(words) == 3
+
+    def _fail(self, file: str, place: str, error: InputError) -> None:
+        is_not_utf8 = "lone surrogate" in str(error)
+        self._tally.fail(
+            f"{file}, {place}", "It is not UTF-8. Save it as UTF-8." if is_not_utf8 else str(error)
+        )

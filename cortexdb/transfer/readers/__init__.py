@@ -1,0 +1,52 @@
+"""A reader for each format that users bring, and how to tell which one a file needs."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from cortexdb.errors import InputError
+from cortexdb.transfer.readers import chats, notes, stores, tabular
+from cortexdb.transfer.readers.entries import Entry
+from cortexdb.transfer.sources import Source
+from cortexdb.transfer.tables import FORMAT
+
+READERS: dict[str, Callable[[Source], Iterator[Entry]]] = {
+    "chatgpt": chats.chatgpt,
+    "claude": chats.claude,
+    "claude-code": chats.claude_code,
+    "mcp-memory": stores.mcp_memory,
+    "mem0": stores.mem0,
+    "jsonl": tabular.json_lines,
+    "csv": tabular.csv_rows,
+    "markdown": notes.markdown,
+    "text": notes.plain_text,
+}
+# Keys that give a JSON format away. One inside a string has its quotes escaped, and does not count.
+_KEYS = {
+    "claude": ["chat_messages"],
+    "chatgpt": ["mapping", "create_time|current_node"],
+    "claude-code": ["sessionId|leafUuid", "type"],
+    "mcp-memory": ["entityType|relationType"],
+    "mem0": ["memory", "id", "results|hash|user_id|agent_id|created_at"],
+}
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]]|"[^\n]*"\s*(?:\n|$))')
+_MARKUP = re.compile(r"\A---\s|^(?:#{1,6} |[-*+] |```)|\[\[", re.MULTILINE)
+
+
+def recognise(source: Source) -> str:
+    """By its content. Only between the forms of plain text does its name decide."""
+    head, name = source.head, source.name.lower()
+    if "\0" in head[:1000]:
+        raise InputError("It is not UTF-8 text. Save it as UTF-8.")
+    if re.match(rf'\s*\{{\s*"format"\s*:\s*"{FORMAT}"', head):
+        return FORMAT
+    is_table = tabular.header_of(head.splitlines()) is not None
+    if (_JSON.match(head) and not is_table) or name.endswith((".json", ".jsonl", ".ndjson")):
+        for format, keys in _KEYS.items():
+            if all(re.search(rf'(?<!\\)"(?:{key})"\s*:', head) for key in keys):
+                return format
+        return "jsonl"
+    if name.endswith((".md", ".markdown")):
+        return "markdown"
+    if name.endswith((".csv", ".tsv")) or (is_table and tabular.is_surely_a_table(head)):
+        return "csv"
+    return "markdown" if _MARKUP.search(head) else "text"

@@ -1,0 +1,99 @@
+"""Markdown and plain text."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from textwrap import dedent
+from typing import Any
+
+import yaml
+from markdown_it import MarkdownIt
+
+from cortexdb import arguments
+from cortexdb.errors import InputError
+from cortexdb.records import Problem
+from cortexdb.transfer.readers.entries import Document, Entry, Record, numbered_lines
+from cortexdb.transfer.sources import Source
+
+MAX_MARKDOWN = 16 * 1024**2
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_LINK = re.compile(r"(?<!!)\[\[([^\[\]|#\n]{1,100})(?:[|#][^\[\]\n]{0,200})?\]\]")
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+_BLOCKS = ("paragraph_open", "fence", "code_block", "blockquote_open", "table_open", "html_block")
+
+
+def markdown(source: Source) -> Iterator[Entry]:
+    """A memory for each paragraph, bullet, table and code fence, with the headings over it."""
+    text = source.text().read(MAX_MARKDOWN + 1)
+    if len(text) > MAX_MARKDOWN:
+        raise InputError(f"It is over the limit of {MAX_MARKDOWN:,} characters. Split it.")
+    shared: dict[str, Any] = {}
+    if front := _FRONT_MATTER.match(text):
+        try:
+            shared = _front_matter(front[1])
+            text = "\n" * front[0].count("\n") + text[front.end() :]
+        except TypeError:
+            pass  # It is prose between two rules.
+        except (yaml.YAMLError, RecursionError):
+            yield Problem(
+                "line 1", "The front matter is not YAML, so its tags and date are left out."
+            )
+            text = "\n" * front[0].count("\n") + text[front.end() :]
+    title, records = PurePosixPath(source.name).stem, []
+    for line, headings, block in _blocks(text):
+        item = {"text": block, "metadata": {"source": source.name}, **shared}
+        item["fields"] = {"section": " > ".join(headings)}
+        targets = [] if block.startswith(("```", "~~~")) else _LINK.findall(block)
+        links = [(title, "links_to", name) for target in targets if (name := target.strip())]
+        records.append(Record(f"line {line}", (headings, block), item, links=links))
+    yield Document(source.origin, records)
+
+
+def plain_text(source: Source) -> Iterator[Entry]:
+    """A memory a paragraph; or a memory a line, where hardly any line is blank."""
+    sample = [line.strip() for line in source.head.strip().splitlines()]
+    breaks = sum(1 for before, line in itertools.pairwise(sample) if before and not line)
+    is_a_list, first, held, size = 12 * breaks < len(sample), 0, list[str](), 0
+    for number, whole in numbered_lines(source):
+        line = whole.strip()
+        is_wrapped = (
+            bool(held) and line[:1].islower() and len(held[-1]) > 50 and held[-1][-1] not in ".!?"
+        )
+        if held and (
+            not line or (is_a_list and not is_wrapped) or size > arguments.MAX_TEXT_BYTES // 8
+        ):
+            yield Record(f"line {first}", None, {"text": "\n".join(held)})
+            held, size = [], 0
+        if line:
+            first, size = first if held else number, size + len(line)
+            held.append(line)
+    if held:
+        yield Record(f"line {first}", None, {"text": "\n".join(held)})
+
+
+def _front_matter(text: str) -> dict[str, Any]:
+    given = yaml.load(text, yaml.BaseLoader) or {}  # It makes only strings, lists and mappings.
+    if not isinstance(given, dict):
+        raise TypeError
+    named = {str(name).lower(): value for name, value in given.items()}
+    tags = named.get("tags") or named.get("tag") or []
+    listed = re.split(r"[,\s]+", tags) if isinstance(tags, str) else tags
+    plain = [tag.lstrip("#") for tag in listed if isinstance(tag, str) and tag.strip("# ")]
+    return {"tags": plain or None, "at": named.get("date") or named.get("created") or None}
+
+
+def _blocks(text: str) -> Iterator[tuple[int, tuple[str, ...], str]]:
+    lines, headings = text.split("\n"), dict[str, str]()
+    tokens = MarkdownIt("commonmark").enable("table").parse(text)
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        is_item = token.type == "list_item_open" and token.level == 1
+        if token.type == "heading_open" and token.level == 0 and following:
+            headings = {tag: name for tag, name in headings.items() if tag < token.tag}
+            headings[token.tag] = following.content
+        elif token.map and (is_item or (token.type in _BLOCKS and token.level == 0)):
+            block = "\n".join(line.rstrip() for line in lines[slice(*token.map)]).strip("\n")
+            if is_item:
+                block = dedent(_BULLET.sub(lambda bullet: " " * len(bullet[0]), block, count=1))
+            if block.strip(" -*+") and not block.startswith("<!--"):
+                yield token.map[0] + 1, tuple(filter(None, headings.values())), block.strip()

@@ -1,0 +1,98 @@
+"""Turn an export, or another cortexdb file, into a scratch file of the current format.
+
+So there is one way to merge, and an old export gets the migrations that an old file does.
+"""
+
+import base64
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import IO, Any
+
+import apsw
+import ijson
+
+from cortexdb.errors import InputError
+from cortexdb.store import schema
+from cortexdb.store.connection import explained, open_arguments
+from cortexdb.transfer.tables import TABLES
+
+
+def from_file(source: Path, scratch: Path) -> None:
+    with explained(source), closing(apsw.Connection(*open_arguments(source, readonly=True))) as old:
+        schema.version_of(old, source)
+        with closing(apsw.Connection(str(scratch))) as new:
+            with new.backup("main", old, "main") as copying:
+                copying.step()
+            schema.migrate(new, source, 0)
+
+
+def from_export(stream: IO[bytes], source: Path, scratch: Path) -> None:
+    with explained(scratch), closing(apsw.Connection(str(scratch))) as new:
+        new.config(apsw.SQLITE_DBCONFIG_ENABLE_TRIGGER, 0)  # The rows hold their effects already.
+        new.pragma("synchronous", "off")
+        table, types = "", dict[str, dict[str, str]]()
+        try:
+            with new:
+                for table, row in _entries(stream):
+                    if table == "version":
+                        types = _create(new, row, source)
+                    elif table in types:
+                        _insert(new, table, types[table], row)
+            if not types or new.execute("PRAGMA foreign_key_check").fetchall():
+                raise ValueError("it lacks its version, or a row that another refers to")
+        except (
+            ijson.JSONError,
+            apsw.ConstraintError,
+            apsw.MismatchError,
+            ValueError,
+            TypeError,
+            OverflowError,
+        ) as error:
+            if isinstance(error, InputError):
+                raise
+            cause = str(error).partition("\n")[0]
+            raise InputError(
+                f"{source} is cut short or damaged, in `{table}`: {cause}. Export it again."
+            ) from None
+        schema.migrate(new, source, 0)
+
+
+def _entries(stream: IO[bytes]) -> Iterator[tuple[str, Any]]:
+    """The version, and each row with the name of its table."""
+    row: dict[str, Any] = {}
+    for prefix, event, value in ijson.parse(stream, use_float=True):
+        name, *rest = prefix.split(".")
+        if prefix == "version":
+            yield name, value
+        elif len(rest) == 2 and event not in ("start_map", "start_array", "map_key"):
+            row[rest[1]] = value
+        elif rest == ["item"] and event == "end_map":
+            yield name, row
+            row = {}
+
+
+def _create(new: apsw.Connection, version: object, source: Path) -> dict[str, dict[str, str]]:
+    """Make the schema of that version. Returns the type of each column of each table."""
+    scripts = schema.migrations()
+    if not isinstance(version, int) or not 0 < version <= len(scripts):
+        raise InputError(
+            f"{source} is in format {version!r}, and this cortexdb "
+            f"reads up to {len(scripts)}. Upgrade cortexdb."
+        )
+    new.execute("".join(scripts[:version])).fetchall()
+    new.pragma("application_id", schema.APPLICATION_ID)
+    new.pragma("user_version", version)
+    listed = "SELECT name, type FROM pragma_table_info(?)"
+    return {table: dict(new.execute(listed, (table,)).fetchall()) for table in TABLES}  # type: ignore[arg-type]
+
+
+def _insert(new: apsw.Connection, table: str, types: dict[str, str], row: dict[str, Any]) -> None:
+    known = {
+        name: base64.b64decode(value) if types[name] == "BLOB" and value is not None else value
+        for name, value in row.items()
+        if name in types
+    }
+    verb = "REPLACE" if table == "network" else "INSERT"  # The migration has named the networks.
+    marks = ", ".join("?" * len(known))
+    new.execute(f"{verb} INTO {table} ({', '.join(known)}) VALUES ({marks})", list(known.values()))
