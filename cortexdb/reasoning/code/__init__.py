@@ -1,0 +1,1 @@
+"""Running Python code in a sandbox, and scoring it."""
