@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -18,6 +18,7 @@ from cortexdb.knowledge import conflicts
 from cortexdb.knowledge.graph import Graph
 from cortexdb.learning import training
 from cortexdb.lifecycle import health, marks, purge
+from cortexdb.lifecycle.backup import backup
 from cortexdb.lifecycle.consolidation import consolidate
 from cortexdb.lifecycle.distilling import Distiller
 from cortexdb.lifecycle.fading import Fading
@@ -51,7 +52,7 @@ from cortexdb.retrieval.summary import brief, summarise
 from cortexdb.settings import Settings, checked_settings, resolve_namespace, resolve_path
 from cortexdb.store.access_log import AccessLog
 from cortexdb.store.database import Clock, Database
-from cortexdb.store.embedding import card_of
+from cortexdb.store.embedding import card_of, packed_model
 from cortexdb.store.models import Tables, bind_tables
 from cortexdb.store.rows import Row
 from cortexdb.store.sandbox import SandboxConnection
@@ -89,13 +90,13 @@ class Cortex:
     ) -> None:
         self.path = resolve_path(path)
         self.namespace = resolve_namespace(namespace)
-        self._models = Models(model)
         self._db = Database(
             self.path,
             readonly=arguments.flag("readonly", readonly),
             clock=clock,
             overrides=checked_settings(settings),
         )
+        self._models = Models(model, partial(packed_model, self._db))
         self._log = AccessLog(self._db)
         self._feedback = Feedback(self._db, self._log)
         self.graph = Graph(self._db, self.namespace)
@@ -496,11 +497,14 @@ class Cortex:
         """Test the file, and that its indexes agree with its memories."""
         return health.check(self._db)
 
-    def backup(self, path: PathArgument) -> Path:
-        """Write a whole copy to a new file, even while others write."""
+    def backup(self, path: PathArgument, *, with_model: bool = False) -> Path:
+        """Write a whole copy to a new file, even while others write.
+
+        `with_model` packs the embedder into it, for a machine that is offline.
+        """
         target = resolve_path(path or "")
         self._log.flush()
-        self._db.backup(target)
+        backup(self._db, self._models, target, arguments.flag("with_model", with_model))
         return target
 
     def export(

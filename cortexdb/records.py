@@ -284,15 +284,19 @@ class Observation:
 
 @dataclass(frozen=True)
 class CodeCheck:
-    """What came of running code. `status` is passed, failed or not executed."""
+    """Whether code ran to its end, what it asserted, and its score from 0 to 1.
 
-    status: str
-    backend: str
+    `error` gives the type, message and line of a failure, or why the code was not executed.
+    `asserts` counts the assert statements that passed, less those whose source is in `vacuous`.
+    """
+
+    status: Literal["passed", "failed", "not executed"]
+    backend: Literal["linux", "monty", "none"]
     error: str | None
     output: str
     asserts: int
     vacuous: tuple[str, ...]
-    signals: Mapping[str, float] = field(hash=False)
+    signals: Mapping[str, float]
     score: float
     label: str
 

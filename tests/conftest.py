@@ -17,12 +17,15 @@ from hypothesis import HealthCheck, settings
 from cortexdb import Cortex, CortexWarning
 from cortexdb.interfaces.cli import main
 
+# The tests run in several processes, whose pools of threads would otherwise fight for the cores.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 _COMMAND = "from cortexdb.__main__ import main; main()"
 _ON_THE_FAKE_MODEL = """
 from fakes import WordEmbedder
 from cortexdb.encoders.models import Models
 initialise = Models.__init__
-Models.__init__ = lambda self, _: initialise(self, WordEmbedder())
+Models.__init__ = lambda self, _, packed: initialise(self, WordEmbedder(), packed)
 """
 
 settings.register_profile(

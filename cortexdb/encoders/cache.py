@@ -11,6 +11,8 @@ import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -23,6 +25,7 @@ log = logging.getLogger(__name__)
 # Part of each folder's name. Raise it when the graph builder's output changes.
 _LAYOUT = 1
 _WEIGHTS = ("model.safetensors", "onnx/model.onnx", "model.onnx")
+_PREPARED = ("model.onnx", "tokenizer.json", "config.json", "pooling.json")
 _BESIDE_WEIGHTS = {
     "tokenizer.json": "tokenizer.json",
     "config.json": "config.json",
@@ -50,15 +53,8 @@ def prepare(name: str, path: Path | None = None) -> Path:
         return folder
     try:
         weights = _weights_at(path or _download(name))
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            draft = Path(scratch, "model")
+        with _drafted(folder) as draft:
             _convert(weights, draft, release_of(name).quantize)
-            try:
-                draft.rename(folder)
-            except OSError:
-                if not folder.is_dir():  # Otherwise another process finished first.
-                    raise
     except ModelError:
         raise
     except Exception as error:  # The hub, HTTP and safetensors each have their own family.
@@ -68,6 +64,58 @@ def prepare(name: str, path: Path | None = None) -> Path:
         ) from error
     log.info("prepared %s in %s", name, folder)
     return folder
+
+
+def files_of(name: str) -> dict[str, bytes]:
+    """The files of a prepared model, if it is in the cache."""
+    found = (folder_of(name) / file for file in _PREPARED)
+    return {file.name: file.read_bytes() for file in found if file.is_file()}
+
+
+def unpack(files: dict[str, bytes]) -> Path:
+    """A folder with these files of a prepared model.
+
+    They come from a file that may be a stranger's. So the folder is named by their content, where
+    it cannot pass for the real model, and the graph must be plain arithmetic on its own weights.
+    """
+    import onnx
+
+    digest = hashlib.sha256(b"".join(files.get(name, b"") for name in _PREPARED)).hexdigest()
+    if (folder := folder_of(f"packed:{digest[:32]}")).is_dir():
+        return folder
+    model = onnx.load_from_string(files["model.onnx"])
+    attributes = [each for node in model.graph.node for each in node.attribute]
+    tensors = [*model.graph.initializer, *(each.t for each in attributes)]
+    if (
+        model.functions
+        or model.graph.sparse_initializer
+        or {node.domain for node in model.graph.node} - {"", "com.microsoft"}
+        or any(node.op_type == "EPContext" for node in model.graph.node)
+        or any(
+            each.HasField("g") or each.graphs or each.HasField("sparse_tensor")
+            for each in attributes
+        )
+        or any(tensor.external_data for tensor in tensors)
+    ):
+        raise ModelError("The model in this file has loops or reads other files, so it is not run.")
+    with _drafted(folder) as draft:
+        for name in files.keys() & _PREPARED:
+            (draft / name).write_bytes(files[name])
+    return folder
+
+
+@contextmanager
+def _drafted(folder: Path) -> Iterator[Path]:
+    """An empty folder that becomes `folder` once it has been filled."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        (draft := Path(scratch, "model")).mkdir()
+        yield draft
+        try:
+            draft.rename(folder)
+        except OSError:
+            if not folder.is_dir():  # Otherwise another process finished first.
+                raise
 
 
 def _download(name: str) -> Path:
@@ -103,7 +151,6 @@ def _convert(weights: Path, draft: Path, quantize: bool) -> None:
     source = weights.parent.parent if weights.parent.name == "onnx" else weights.parent
     if not (source / "tokenizer.json").is_file():
         raise ModelError(f"There is no tokenizer.json in {source}. Put the model's own there.")
-    draft.mkdir()
     for theirs, ours in _BESIDE_WEIGHTS.items():
         if (source / theirs).is_file():
             shutil.copyfile(source / theirs, draft / ours)

@@ -11,7 +11,7 @@ import numpy as np
 
 from cortexdb.encoders import cache, catalog, scale
 from cortexdb.encoders.scale import Vectors
-from cortexdb.encoders.sources import ModelArgument, Source, recorded_source, source_of
+from cortexdb.encoders.sources import ModelArgument, Source, or_packed, recorded_source, source_of
 from cortexdb.errors import CortexWarning, ModelError
 from cortexdb.records import ModelCard
 
@@ -74,7 +74,9 @@ class Encoder:
 
 
 class Models:
-    def __init__(self, model: ModelArgument | None) -> None:
+    def __init__(self, model: ModelArgument | None, packed: Callable[[], dict[str, bytes]]) -> None:
+        """`packed` reads the files of the model that is kept in the file, if one is."""
+        self._packed = packed
         self._asked = None if model is None else source_of(model)
         self._encoder: Encoder | None = None
         self._failure: tuple[float, UnavailableError] | None = None
@@ -100,7 +102,7 @@ class Models:
             if self._failure and time.monotonic() < self._failure[0]:
                 raise UnavailableError(self._failure[1])
             try:
-                self._encoder = Encoder(source, card)
+                self._encoder = Encoder(or_packed(source, self._packed), card)
             except UnavailableError as error:
                 self._failure = (time.monotonic() + _RETRY_AFTER, error)
                 raise

@@ -56,6 +56,19 @@ def recorded_source(name: str) -> Source:
     return _transformer(name) if known else Source(name, refuse)
 
 
+def or_packed(source: Source, packed: Callable[[], dict[str, bytes]]) -> Source:
+    """The same model, from the file's own copy if it has one and the cache does not."""
+
+    def load() -> Embedder:
+        if cache.folder_of(source.name).is_dir() or not (files := packed()):
+            return source.load()
+        from cortexdb.encoders.transformer import TransformerEmbedder, shared
+
+        return shared(TransformerEmbedder, source.name, cache.unpack(files))
+
+    return Source(source.name, load)
+
+
 def _transformer(name: str, path: Path | None = None) -> Source:
     def load() -> Embedder:
         folder = cache.prepare(name, path)

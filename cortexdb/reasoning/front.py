@@ -12,6 +12,7 @@ from cortexdb.lifecycle import purge as erasure
 from cortexdb.reasoning import chains, thoughts
 from cortexdb.reasoning.chains import Chain
 from cortexdb.reasoning.checker import Checker
+from cortexdb.reasoning.measuring import says_the_same
 from cortexdb.reasoning.stages import BUDGETS
 from cortexdb.reasoning.thoughts import Thought
 from cortexdb.records import Advice, Analysis, CodeCheck, Step
@@ -93,6 +94,7 @@ class Reasoning:
             chains.append(db, own, step, model, ends and step.is_accepted)
             if step.is_accepted:
                 _note_failures(db, own, step)
+                _note_corrections(db, own, step, result.checked)
         return (
             replace(result, lesson=self._learn(own, step)) if ends and step.is_accepted else result
         )
@@ -193,6 +195,14 @@ def _note_failures(db: Database, chain: Chain, step: Thought) -> None:
         )
     for each in failed[-1:]:
         chains.mark_failed(db, each, kind, f"Step {step.number} then said: “{step.text[:_QUOTED]}”")
+
+
+def _note_corrections(db: Database, chain: Chain, step: Thought, checked: Sequence[str]) -> None:
+    """A slip that has been put right in the same words was no fault of the approach."""
+    mended = {"contradiction", "superseded", *checked, *["vacuous"] * ("code" in checked)}
+    for each in chain.steps:
+        if each.failed_by in mended and says_the_same(step, each, None):
+            db.run("UPDATE thought SET failed_by = NULL WHERE id = ?", (each.id,))
 
 
 def _numbered(given: object) -> list[Thought]:

@@ -20,9 +20,13 @@ def card_of(db: Database) -> ModelCard | None:
     return card_in(db.stored())
 
 
+def packed_model(db: Database) -> dict[str, bytes]:
+    return {row["name"]: row["content"] for row in db.run("SELECT * FROM packed_model")}
+
+
 def set_card(db: Database, card: ModelCard, weights: Mapping[str, Any]) -> None:
     """Make this the file's embedder, with its fusion weights, and drop any other's vectors."""
-    db.run("DELETE FROM sketch; DELETE FROM cell")
+    db.run("DELETE FROM sketch; DELETE FROM cell; DELETE FROM packed_model")
     db.run("UPDATE chunk SET vector = NULL WHERE vector IS NOT NULL")
     db.store("model", asdict(card))
     db.store("weights", weights)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from difflib import get_close_matches
+from typing import Any
 
 from cortexdb import arguments
 from cortexdb.encoders.models import Models
@@ -128,11 +129,11 @@ class Loader:
         )
         return {key: (id, text) for key, id, text in rows}
 
-    def _item(self, record: Record) -> dict[str, object]:
+    def _item(self, record: Record) -> dict[str, Any]:
         at = record.item.get("at")
         return record.item | {"at": None if at is None else read_time(at, self._options.day_first)}
 
-    def _draft(self, record: Record, item: dict[str, object], uid: str) -> Draft:
+    def _draft(self, record: Record, item: dict[str, Any], uid: str) -> Draft:
         new = draft(self._space, self._db.now(), **item)
         for name, kind in record.entities.items():
             new.extraction.note(arguments.label("name", name), arguments.label("type", kind))

@@ -127,7 +127,7 @@ def _of_archive(path: Path, report: Callable[[int, int], None]) -> Iterator[Sour
 
 
 def _source(name: str, folder: str, raw: io.RawIOBase) -> Source:
-    stream = io.BufferedReader(raw, _HEAD)
+    stream: Any = io.BufferedReader(raw, _HEAD)
     if stream.peek().startswith(codecs.BOM_UTF8):
         stream.read(len(codecs.BOM_UTF8))
     return Source(name, f"{folder}/{name}", stream, stream.peek().decode(errors="replace"))

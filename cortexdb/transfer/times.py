@@ -14,6 +14,8 @@ from cortexdb.store.models import to_datetime
 _NUMBER = re.compile(r"\d{5}(?:\.\d+)?|\d{9,13}(?:\.\d+)?")
 # A spreadsheet counts days from the end of 1899.
 _SPREADSHEET_EPOCH = -25569 * 86400
+# A date that is whole reads the same with either of these filling its gaps.
+_FILLERS = (datetime(2001, 1, 1), datetime(2002, 3, 2))
 _DAY_FIRST = re.compile(r"\d\d?\.\s?\d\d?\.")  # Wherever dots are used, the day leads.
 
 
@@ -22,41 +24,29 @@ def read_time(value: object, day_first: bool | None) -> datetime:
     with suppress(InputError):
         return to_datetime(arguments.timestamp("at", text))
     if _NUMBER.fullmatch(text):
-        number = float(text)
-        seconds = (
-            number * 86400 + _SPREADSHEET_EPOCH
-            if number < 1e5
-            else number / 1000
-            if number > 1e11
-            else number
-        )
-        return to_datetime(seconds)
-    is_year_first = re.match(r"\d{4}\D", text)
-    orders = (
-        [False]
-        if is_year_first
-        else [True]
-        if _DAY_FIRST.match(text)
-        else [True, False]
-        if day_first is None
-        else [day_first]
-    )
+        return to_datetime(_seconds(float(text)))
+    if re.match(r"\d{4}\D", text) or _DAY_FIRST.match(text):
+        day_first = bool(_DAY_FIRST.match(text))
+    orders = (True, False) if day_first is None else (day_first,)
+    first, *others = {_spelled(text, order) for order in orders}
+    if others:
+        raise InputError(f"The date {text!a} is ambiguous. Use --day-first or --month-first.")
+    return to_datetime(first)
+
+
+def _seconds(number: float) -> float:
+    """From a spreadsheet's days, or Unix seconds or milliseconds, told apart by their size."""
+    if number < 1e5:
+        return number * 86400 + _SPREADSHEET_EPOCH
+    return number / 1000 if number > 1e11 else number
+
+
+def _spelled(text: str, day_first: bool) -> float:
     try:
         with warnings.catch_warnings(action="error"):  # An unknown time zone is only a warning.
-            readings = [
-                {
-                    parser.parse(text[:100], default, dayfirst=order)
-                    for default in (datetime(2001, 1, 1), datetime(2002, 3, 2))
-                }
-                for order in orders
-            ]
-        if any(len(found) > 1 for found in readings):
-            raise ValueError  # Some of it came from the default.
-        moments = {arguments.timestamp("at", found.pop()) for found in readings}
+            [moment] = {parser.parse(text[:100], default=d, dayfirst=day_first) for d in _FILLERS}
+        return arguments.timestamp("at", moment)
     except (ValueError, ArithmeticError, Warning):
         raise InputError(
             f"The date {text[:40]!a} cannot be read. Write it as 2026-07-09."
         ) from None
-    if len(moments) > 1:
-        raise InputError(f"The date {text!a} is ambiguous. Use --day-first or --month-first.")
-    return to_datetime(moments.pop())

@@ -33,7 +33,7 @@ def step(text=SOUND, **options):
 TRIGGERS = {
     "low_reward": [step(JUNK, budget="fast")] * 4,
     "low_quality": [step(JUNK + " um", budget="fast")],
-    "borderline": [step(JUNK, budget="balanced")] * 2,
+    "borderline": [step(JUNK, budget="fast")] * 4,
     "assumptions": [step(assumptions=["Load is even"]), step(stage="VERIFY")],
     "confidence": [step(stage="DEFINE", confidence=0.95)],
     "confidence_leap": [step(confidence=0.5), step("I am now convinced.", confidence=0.7)],

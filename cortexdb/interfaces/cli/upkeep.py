@@ -33,9 +33,10 @@ def check(as_json: bool) -> None:
 
 @verb(lambda result: click.echo(f"Backed up to {result['path']}"))
 @click.argument("path")
-def backup(cortex: Cortex, path: str) -> dict[str, Path]:
+@click.option("--with-model", is_flag=True, help="Pack the embedder in, for an offline machine.")
+def backup(cortex: Cortex, path: str, with_model: bool) -> dict[str, Path]:
     """Write a whole copy to PATH, even while others write."""
-    return {"path": cortex.backup(path)}
+    return {"path": cortex.backup(path, with_model=with_model)}
 
 
 @main.command()

@@ -5,7 +5,8 @@ import threading
 from dataclasses import replace
 
 from cortexdb.reasoning.code import asserts, limits, linux, monty, scanning, scoring, source
-from cortexdb.reasoning.code.result import CodeCheck, Run
+from cortexdb.reasoning.code.run import Run
+from cortexdb.records import CodeCheck
 
 _SLOTS = threading.BoundedSemaphore(limits.RUNS_AT_ONCE)
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from cortexdb.reasoning.code import asserts, child, confinement, limits, readable, recursion, source
-from cortexdb.reasoning.code.result import Run, Status
+from cortexdb.reasoning.code.run import Run, Status
 
 _START = (
     "import sys; sys.path.append(sys.argv.pop()); import child, confinement; "

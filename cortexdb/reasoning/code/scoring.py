@@ -4,7 +4,7 @@ import ast
 from collections.abc import Mapping
 
 from cortexdb.reasoning.code import asserts, scanning
-from cortexdb.reasoning.code.result import Status
+from cortexdb.reasoning.code.run import Status
 
 _LABELS = ((0.85, "excellent"), (0.65, "good"), (0.45, "acceptable"), (0.0, "poor"))
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

@@ -62,7 +62,7 @@ def _chatgpt_conversation(place: str, chat: dict[str, Any]) -> Iterator[Entry]:
         chat.get("title"),
     )
     path: dict[str, Any] = {}  # Up from the last node. The other branches were abandoned.
-    id = chat.get("current_node") or next(reversed(mapping), None)
+    id: Any = chat.get("current_node") or next(reversed(mapping), None)
     while id in mapping and id not in path:
         path[id], id = mapping[id].get("message"), mapping[id].get("parent")
     for number, (id, message) in enumerate(reversed(path.items()), 1):

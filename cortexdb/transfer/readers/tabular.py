@@ -105,7 +105,7 @@ class _Rows:
         self._latest: dict[str, str] = {}
 
     def read(self, place: str, value: Any) -> Iterable[Entry]:
-        given = {"text": value} if isinstance(value, str) else value
+        given: dict[str, Any] = {"text": value} if isinstance(value, str) else value
         row = {_plain(name): each for name, each in given.items() if each not in (None, "")}
         item = {
             name: row.pop(found)
