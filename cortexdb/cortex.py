@@ -22,6 +22,7 @@ from cortexdb.lifecycle.backup import backup
 from cortexdb.lifecycle.consolidation import consolidate
 from cortexdb.lifecycle.distilling import Distiller
 from cortexdb.lifecycle.fading import Fading
+from cortexdb.lifecycle.repair import repair as rebuild
 from cortexdb.lifecycle.skills import Skills
 from cortexdb.lifecycle.spaces import Namespaces, Workspaces
 from cortexdb.lifecycle.upkeep import Upkeep
@@ -493,8 +494,13 @@ class Cortex:
         self._log.flush()
         return health.stats(self._db)
 
-    def check(self) -> Check:
-        """Test the file, and that its indexes agree with its memories."""
+    def check(self, *, repair: bool = False) -> Check:
+        """Test the file, and that its indexes agree with its memories.
+
+        With `repair`, all that is derived from the text is rebuilt first.
+        """
+        if arguments.flag("repair", repair):
+            rebuild(self._db, self._models)
         return health.check(self._db)
 
     def backup(self, path: PathArgument, *, with_model: bool = False) -> Path:

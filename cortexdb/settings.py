@@ -29,6 +29,7 @@ class Settings:
     fusion: str = _setting("linear", arguments.choice, choices=("linear", "rrf"))
     exact_search_limit: int = _setting(2000, arguments.integer, most=10**9)
     min_relevance: float = _setting(0.5, arguments.number, most=1)
+    replicated: bool = _setting(False, arguments.flag)
     lock_timeout: float = _setting(30.0, arguments.number, most=86400)
     sql_timeout: float = _setting(30.0, arguments.number, least=0.001, most=86400)
     # The SQL view `parameter` has the defaults of these six too, for tools that only have the file.

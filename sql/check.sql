@@ -1,9 +1,6 @@
 -- Faults that SQLite's own integrity check cannot see.
 -- In: :dimensions, those of the file's model. Out: each kind of fault, and how often it occurs.
-SELECT 'memories whose chunks do not cover their text' AS fault, count(*) AS occurrences FROM node
-WHERE length(body) <> (SELECT total(length) FROM chunk WHERE id BETWEEN node.id * 4096 AND node.id * 4096 + 4095)
-UNION ALL
-SELECT 'chunks without a memory', count(*) FROM chunk WHERE id / 4096 NOT IN (SELECT id FROM node)
+SELECT 'chunks without a memory' AS fault, count(*) AS occurrences FROM chunk WHERE id / 4096 NOT IN (SELECT id FROM node)
 UNION ALL
 SELECT 'vectors that are empty or of the wrong size', count(*) FROM chunk
 WHERE vector IS NOT NULL AND (length(vector) IS NOT :dimensions OR vector = zeroblob(:dimensions))
@@ -16,6 +13,10 @@ WHERE vector IS NOT NULL AND NOT EXISTS (
 UNION ALL
 SELECT 'entries of the vector index without a vector', count(*) FROM sketch
 WHERE NOT EXISTS (SELECT 1 FROM chunk WHERE id = chunk_id AND vector IS NOT NULL)
+UNION ALL
+SELECT 'entries of the vector index of the wrong size',
+       (SELECT count(*) FROM cell WHERE length(centre) IS NOT 4 * :dimensions)
+       + (SELECT count(*) FROM sketch WHERE length(signs) IS NOT :dimensions / 8)
 UNION ALL
 SELECT 'memories whose tags differ from the tag index', count(*) FROM node
 WHERE json_array_length(tags) <> (SELECT count(*) FROM tag WHERE node_id = node.id)

@@ -7,6 +7,7 @@ import apsw
 
 from cortexdb.errors import StoreError
 from cortexdb.learning import training
+from cortexdb.lifecycle.repair import edited
 from cortexdb.records import Check, ModelCard, Stats
 from cortexdb.store.database import Database, statement
 from cortexdb.store.embedding import card_of
@@ -45,7 +46,13 @@ def check(db: Database) -> Check:
             problems = [line for (line,) in db.run("PRAGMA integrity_check") if line != "ok"]
             card = card_of(db)
             faults = db.run(statement("check"), {"dimensions": card.dimensions if card else None})
-        problems += [f"There are {fault}: {count:,}." for fault, count in faults if count]
+            changed = (
+                "memories whose chunks do not cover their text as it is now",
+                len(edited(db)),
+            )
+        problems += [
+            f"There are {fault}: {count:,}." for fault, count in (changed, *faults) if count
+        ]
         problems += _keyword_drift(db)
     except StoreError as error:
         if not isinstance(error.__cause__, apsw.CorruptError):

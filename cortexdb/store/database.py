@@ -19,7 +19,7 @@ from playhouse.apsw_ext import APSWDatabase
 from cortexdb import arguments
 from cortexdb.errors import InputError, StoreError
 from cortexdb.settings import Settings, settings_in
-from cortexdb.store import schema
+from cortexdb.store import forks, schema
 from cortexdb.store.connection import (
     configure,
     create_private,
@@ -66,6 +66,7 @@ class Database(APSWDatabase):  # type: ignore[misc]
         self._reader: Database | None = None
         self._is_shut = False
         self.stopping = threading.Event()
+        forks.on_fork(self._forget_connections)
 
     def open(self) -> None:
         """Create or upgrade the file, and keep the given settings in it."""
@@ -143,7 +144,12 @@ class Database(APSWDatabase):  # type: ignore[misc]
 
     def stored(self) -> dict[str, Any]:
         """Everything in the `setting` table: settings, the model's card and the weights."""
-        return {name: json.loads(value) for name, value in self.run("SELECT * FROM setting")}
+        try:
+            return {name: json.loads(value) for name, value in self.run("SELECT * FROM setting")}
+        except ValueError:
+            raise StoreError(
+                f"The table `setting` of {self.path} is damaged. Restore a backup."
+            ) from None
 
     def store(self, name: str, value: Any) -> None:
         self.run("REPLACE INTO setting VALUES (?, ?)", (name, json.dumps(value)))
@@ -191,7 +197,9 @@ class Database(APSWDatabase):  # type: ignore[misc]
             if mark and self._checkpoint(apsw.SQLITE_CHECKPOINT_TRUNCATE):
                 with self._transaction(self._wait):
                     self.run("DELETE FROM setting WHERE name = 'wipe_log' AND value = ?", mark[0])
-            self._checkpoint(apsw.SQLITE_CHECKPOINT_PASSIVE)
+            # Litestream must ship the log before it is reused, so it does the checkpoints.
+            if not self.run("SELECT 1 FROM setting WHERE name = 'replicated' AND value = 'true'"):
+                self._checkpoint(apsw.SQLITE_CHECKPOINT_PASSIVE)
 
     def _checkpoint(self, mode: int) -> bool:
         connection = self._mine()
@@ -243,6 +251,10 @@ class Database(APSWDatabase):  # type: ignore[misc]
                 finally:
                     self._writer.release()
 
+    def _forget_connections(self) -> None:
+        self._state.reset()
+        self._connections, self._writer = weakref.WeakSet(), threading.Lock()
+
     def _mine(self) -> apsw.Connection:
         if self._is_shut:
             raise StoreError(f"{self.path} was closed. Open a new Cortex.")
@@ -251,10 +263,12 @@ class Database(APSWDatabase):  # type: ignore[misc]
 
     def connection(self) -> Any:
         if self._state.conn is None:
+            forks.require_safe(self.path)
             with explained(self.path):
                 connection = self._connect()
             self._state.set_connection(connection)
             self._connections.add(connection)
+            forks.watch(connection, self.path)
         return self._state.conn
 
     def _connect(self) -> apsw.Connection:

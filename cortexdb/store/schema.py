@@ -1,5 +1,6 @@
 """Recognise a cortexdb file, and bring it to the current format."""
 
+import re
 import time
 from functools import cache
 from importlib.resources import files
@@ -22,6 +23,7 @@ def migrations() -> list[str]:
 def migrate(connection: apsw.Connection, path: Path, wait: float) -> None:
     """Create or upgrade the schema. A foreign or newer file is refused untouched."""
     version = version_of(connection, path)
+    _require_our_schema(connection, path)
     if connection.readonly("main"):
         if version < len(migrations()):
             raise StoreError(f"{path} is empty or in an older format. Open it once for writing.")
@@ -56,6 +58,25 @@ def version_of(connection: apsw.Connection, path: Path) -> int:
             "Upgrade cortexdb."
         )
     return int(version)
+
+
+def _require_our_schema(connection: apsw.Connection, path: Path) -> None:
+    """A stranger's trigger, or their view in the place of one of ours, would run with our calls.
+
+    SQLite keeps each definition as it was written, so ours are all in the text of the migrations.
+    """
+    scripts = "".join(migrations())
+    ours = {
+        name.lower() for name in re.findall(r"CREATE (?:VIRTUAL )?(?:TABLE|VIEW) (\w+)", scripts)
+    }
+    for kind, name, sql in connection.execute(
+        "SELECT type, name, sql FROM sqlite_schema WHERE rootpage IS NULL OR rootpage = 0"
+    ).fetchall():
+        if (kind == "trigger" or name.lower() in ours) and f"{sql};" not in scripts:
+            raise StoreError(
+                f"{path} holds a {kind}, {name!a}, that is not cortexdb's own, and so is not run. "
+                "If you added it, drop it."
+            )
 
 
 def _use_wal(connection: apsw.Connection, wait: float) -> None:

@@ -1,5 +1,6 @@
 """Store drafts: embed first, then write every table in one short transaction a batch."""
 
+import json
 import logging
 from collections.abc import Iterator
 from typing import Any
@@ -121,6 +122,8 @@ def _insert(db: Database, draft: Draft, node: dict[str, Any]) -> int:
         versions.revisable(db, previous, draft.namespace)  # Another writer may have come first.
     elif node["key"]:
         previous = versions.holder_of_key(db, node["namespace_id"], node["key"])
+        if previous and not json.loads(node["given"])["at"]:  # The clock may have jumped back.
+            node["at"] = max(node["at"], memories.load(db, [previous])[0].at.timestamp())
     db.run(statement("add_node"), node)
     id = db.last_id()
     if previous:

@@ -56,6 +56,7 @@ class JsonObject(click.ParamType[Any]):
 )
 @click.option("--namespace", "-n", help="Default: $CORTEXDB_NAMESPACE, else 'default'.")
 @click.option("--model", envvar="CORTEXDB_MODEL", help="The embedder. Default: the file's own.")
+@click.option("--readonly", is_flag=True, default=None, help="Never write, as on a replica.")
 @click.option("--verbose", "-v", is_flag=True, help="Log what happens to stderr.")
 @click.version_option(__version__)
 @click.pass_context
@@ -97,7 +98,13 @@ def open_cortex(
     context = click.get_current_context()
     given = context.obj | overrides
     chosen = given["namespace"] if namespace is None else namespace
-    cortex = Cortex(given["db"], namespace=chosen, model=given["model"], upkeep=upkeep)
+    cortex = Cortex(
+        given["db"],
+        namespace=chosen,
+        model=given["model"],
+        readonly=bool(given["readonly"]),
+        upkeep=upkeep,
+    )
     return context.with_resource(cortex)
 
 

@@ -122,11 +122,12 @@ def start(token: str | None, personal: bool, allow_host: tuple[str, ...], **give
             raise click.ClickException("It is running already, so no token was set. Stop it first.")
         click.echo(f"Already running at {daemon.url}. To change its options, stop it first.")
         return
+    readonly = ["--readonly"] * bool(shared.pop("readonly"))
     flags = [[f"--{k}={v}" for k, v in each.items() if v is not None] for each in (shared, given)]
     further = [f"--allow-host={name}" for name in allow_host] + ["--personal"] * personal
     # A token goes by the environment, where other users' `ps` does not show it.
     secret = {"CORTEXDB_TOKEN": token} if token else {}
-    daemon = control.start(path, [*flags[0], "serve", *flags[1], *further], secret)
+    daemon = control.start(path, [*flags[0], *readonly, "serve", *flags[1], *further], secret)
     click.echo(f"Running at {daemon.url}, and logging to {control.log_of(path)}")
 
 

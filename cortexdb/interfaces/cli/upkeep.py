@@ -9,7 +9,7 @@ import click
 
 from cortexdb.integrations.plain import to_json
 from cortexdb.interfaces.cli import display
-from cortexdb.interfaces.cli.app import json_option, main, open_cortex, verb
+from cortexdb.interfaces.cli.app import json_option, main, note, open_cortex, verb
 from cortexdb.records import Stats
 
 if TYPE_CHECKING:
@@ -24,10 +24,13 @@ def stats(cortex: Cortex) -> Stats:
 
 @main.command()
 @json_option
-def check(as_json: bool) -> None:
+@click.option("--repair", is_flag=True, help="Rebuild the indexes and all else that is derived.")
+def check(as_json: bool, repair: bool) -> None:
     """Test the file and its indexes. Exits with 1 on a problem."""
-    result = open_cortex().check()
+    result = open_cortex().check(repair=repair)
     click.echo(to_json(result, indent=2) if as_json else "\n".join(result.problems) or "ok")
+    if not (result.ok or repair):
+        note("`cortexdb check --repair` rebuilds what is derived. For other damage, use a backup.")
     raise click.exceptions.Exit(int(not result.ok))
 
 

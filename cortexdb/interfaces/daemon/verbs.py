@@ -52,7 +52,7 @@ _TYPES: dict[str, Any] = {
     **dict.fromkeys(("used", "wrong"), list[int]),
     "conflict": int,
 }
-_LEFT_OUT = ("self", "count_tokens", "distiller", "progress")
+_LEFT_OUT = ("self", "count_tokens", "distiller", "progress", "repair")
 _STRICT = ConfigDict(extra="forbid")
 
 router = APIRouter(tags=["cortexdb"])
