@@ -178,11 +178,11 @@ def _check_shape(name: str, value: object) -> None:
     level, seen = [value], 0
     for _ in range(MAX_METADATA_DEPTH + 1):
         containers = [item for item in level if isinstance(item, Mapping | list | tuple)]
-        if not containers:
-            return
-        seen += sum(map(len, containers))
+        seen += sum(len(item) for item in level if isinstance(item, Mapping | list | tuple | str))
         if seen > MAX_METADATA_BYTES:
             raise InputError(f"{name} is over the limit of {MAX_METADATA_BYTES:,} bytes. Trim it.")
+        if not containers:
+            return
         level = []
         for item in containers:
             if isinstance(item, Mapping) and not all(isinstance(key, str) for key in item):

@@ -56,6 +56,8 @@ def _items(step: Step, verbose: bool) -> list[str]:
     items += [f"Strict mode: {step.objection}"] * bool(step.objection)
     if step.code and step.code.status == "not executed":
         items.append(f"The code was not executed: {step.code.error}")
+    elif step.code and not (step.code.asserts or step.findings):
+        items.append("The code ran, but no assert did.")
     items += [f"Related: {each}" for each in step.related if verbose or step.accepted]
     items += [
         f"Advice: {each.message}"

@@ -17,6 +17,62 @@ _TOKEN = re.compile(rf"(?:{_NUMBER})(?:[^\W\dx]\w*|(?:[:,.]\d+)+)?|[^\W\d]+|\*\*
 _SIGNS = {"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "**": "^", "[": "(", "]": ")"}
 _SIGN_WORDS = {"plus": "+", "minus": "-", "times": "*", "divided by": "/", "equals": "="}
 _IN_WORDS = re.compile(rf"(?<=\d) ({'|'.join(_SIGN_WORDS)}) (?=\$?\d)")
+_MEASURES = frozenset(
+    [
+        "ms",
+        "s",
+        "sec",
+        "second",
+        "seconds",
+        "min",
+        "minute",
+        "minutes",
+        "h",
+        "hour",
+        "hours",
+        "day",
+        "days",
+        "week",
+        "weeks",
+        "month",
+        "months",
+        "year",
+        "years",
+        "bytes",
+        "kb",
+        "mb",
+        "gb",
+        "tb",
+        "kib",
+        "mib",
+        "gib",
+        "tib",
+        "megapixels",
+        "cents",
+        "g",
+        "kg",
+        "grams",
+        "mm",
+        "cm",
+        "m",
+        "km",
+        "ml",
+        "liters",
+    ]
+)
+_REWRITES = (
+    (
+        re.compile(r"(?<![\d)] )(?<![\d)])\*\*|\*\*(?! ?[\d(-])|(?<=\d)_(?=\d{3})"),
+        "",
+    ),  # Bold; 1_000.
+    (re.compile(r"\b\d{4}-\d\d-\d\d\b"), "0date"),
+    (
+        re.compile(r"(?<![\d] )\b[A-Za-z_]{2,40}=(?=\S)|(?<=\d )[a-z_]{2,40}=(?=\d+(?:\s|$))"),
+        " ; ",
+    ),  # In a log.
+    (re.compile(r"(?<=\d)(ms|[kmg]i?b)\b", re.IGNORECASE), r" \1"),
+    (re.compile(r"(?<=[a-z]{2}) x (?=\d)"), " * "),
+)
 _OPERATORS = frozenset("+-*/^")
 # Beside an expression, these say that it goes on in words or in other signs.
 _GOES_ON = frozenset(
@@ -72,7 +128,15 @@ _ENDS_A_UNIT = _GOES_ON | frozenset(
     ["and", "or", "so", "is", "are", "then", "to", "for", "in", "with", "if", "because", "y", "es"]
 )
 _LONGEST_UNIT = 3
-_CONVERSIONS = (100, 1000, 60, 12, 24, 7)
+_CONVERSIONS = (
+    100,
+    60,
+    3600,
+    12,
+    24,
+    7,
+    *(base**power for base in (1000, 1024) for power in (1, 2, 3)),
+)
 _LONGEST_LINE = 2000
 
 Variables = dict[str, Fraction]
@@ -112,7 +176,7 @@ class _Side:
 
 def equations(text: str, variables: Variables) -> list[Equation]:
     """The equations that can be checked. `variables` has, and gains, the values of capitals."""
-    found = []
+    found: list[Equation] = []
     for line in re.sub("<<[^<>]{0,200}>>", "", text).splitlines():
         parts = _parts(line) if len(line) <= _LONGEST_LINE else []
         name = None
@@ -124,16 +188,30 @@ def equations(text: str, variables: Variables) -> list[Equation]:
                 variables.pop(name, None)
             elif not is_whole:
                 name = None
-            if left and right and (equation := _compared(left, right, variables, is_whole)):
-                found.append(equation)
+            units = {token.lower() for token in before[-12:]} & _MEASURES
+            converts = bool(units or {token.lower() for token in after[:4]} & _MEASURES)
+            if left and right and not _is_no_sum(left, right, units):
+                found += filter(None, [_compared(left, right, variables, is_whole, converts)])
             if name and right and (values := _values(right, variables)):
                 variables[name] = values[0]
     return found
 
 
+def _is_no_sum(left: _Side, right: _Side, units: set[str]) -> bool:
+    """Hours are added to minutes, or it counts a range, as in "ports 8000-8010 = 11"."""
+    if len({unit.rstrip("s") for unit in units}) > 1 and {"+", "-"} & {*left.words}:
+        return True
+    ends = [float(word.replace(",", "")) for word in left.words if _is_number(word)]
+    return (
+        left.words[1::2] == ["-"] and len(ends) == 2 and ends[0] < ends[1] and right.words[0] != "-"
+    )
+
+
 def _parts(line: str) -> list[list[str]]:
     """The line's tokens, split at each equals sign."""
     parts: list[list[str]] = [[]]
+    for pattern, replacement in _REWRITES:
+        line = pattern.sub(replacement, line)
     line = re.sub(r"(?<=[\d)])\s*[xX]\s*(?=[$(]?\.?\d)|\\times|\\cdot", " * ", line)
     line = re.sub(r"^\s*[-*]\s+|(?<=\d) (?=\d{3}\b(?![/.]))", "", line)  # A bullet; 12 000.
     line = _IN_WORDS.sub(lambda word: f" {_SIGN_WORDS[word[1]]} ", line)
@@ -208,7 +286,9 @@ def _unit_length(tokens: list[str], at_end: bool) -> int:
     return len(tokens)
 
 
-def _compared(left: _Side, right: _Side, variables: Variables, is_chained: bool) -> Equation | None:
+def _compared(
+    left: _Side, right: _Side, variables: Variables, is_chained: bool, converts: bool
+) -> Equation | None:
     ours, theirs = _values(left, variables), _values(right, variables)
     if not (ours and theirs) or (left.is_number and right.is_number):
         return None
@@ -218,7 +298,7 @@ def _compared(left: _Side, right: _Side, variables: Variables, is_chained: bool)
         theirs += _values(_Side(right.words[: 1 + (right.words[0] == "-")], False), variables)
     scales = [
         1,
-        *(_CONVERSIONS if left.has_units else (100,) if "%" in left.words + right.words else ()),
+        *(_CONVERSIONS if converts else (100,) if "%" in left.words + right.words else ()),
     ]
     shown = right if right.is_number else left if left.is_number else None
     places = [

@@ -99,11 +99,11 @@ def append(db: Database, chain: Chain, step: Thought, model: str | None, is_last
     )
 
 
-def mark_failed(db: Database, step: Thought, kind: str, why: str, *, rejects: bool = False) -> None:
-    step.failed_by, step.failure, step.is_accepted = kind, why, step.is_accepted and not rejects
+def update(db: Database, step: Thought) -> None:
+    """Store what has become of a step, inside the caller's transaction."""
     db.run(
         "UPDATE thought SET failed_by = ?, failure = ?, is_accepted = ? WHERE id = ?",
-        (kind, why, step.is_accepted, step.id),
+        (step.failed_by, step.failure, step.is_accepted, step.id),
     )
 
 

@@ -1,10 +1,12 @@
 """Check one step: gather its findings, measure it, and say what was and was not checked."""
 
-from dataclasses import dataclass
-from typing import Any
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from cortexdb.encoders.models import Models
-from cortexdb.reasoning import advice, findings, thought_graph
+from cortexdb.errors import InputError
+from cortexdb.reasoning import advice, failures, findings, thought_graph
 from cortexdb.reasoning.arithmetic import Variables, equations
 from cortexdb.reasoning.chains import Chain
 from cortexdb.reasoning.measuring import Situation
@@ -16,17 +18,17 @@ from cortexdb.retrieval import recall
 from cortexdb.retrieval.filters import filters
 from cortexdb.retrieval.query import gist_of
 from cortexdb.retrieval.search import prepare
-from cortexdb.store import vector_index
-from cortexdb.store.database import Database, statement
+from cortexdb.store.database import Database
 from cortexdb.store.embedding import card_of
-from cortexdb.store.likeness import likeness
-from cortexdb.store.rows import Row
 
 _RECALLED = 5
 _RELEVANT = 0.5
 # From this likeness, a past failure is worth a mention at the start of a chain.
 _RELATED = 0.45
 _MOST_RELATED = 3
+_FRAGMENT = re.compile(
+    r"NameError|FileNotFoundError|PermissionError|IndentationError|SyntaxError: .*(?:outside|loop)"
+)
 
 
 @dataclass(frozen=True)
@@ -45,23 +47,29 @@ class Checker:
     def check(self, chain: Chain, step: Thought, card: ModelCard | None, is_strict: bool) -> Step:
         """The step has been embedded. It gains its measures, and whether it is accepted."""
         earlier, judge = chain.accepted, Judge(card)
-        hits, failures = self._recalled(step, card), self._failures(chain, step, card)
-        sums, code = equations(step.passage.prose, _variables(earlier)), _run(step.passage.code)
+        hits, failed = self._recalled(step, card), failures.nearest(self.db, chain, step, card)
+        sums, code = (
+            equations(step.passage.prose, _variables(earlier)),
+            _run(step.passage.code, earlier),
+        )
         has_run = code is not None and code.status != "not executed"
-        found = [*findings.of_arithmetic(sums), *(findings.of_code(code) if code else ())]
+        found = [
+            *findings.of_arithmetic(step.passage, sums),
+            *(findings.of_code(code) if code else ()),
+        ]
         found += findings.of_dependencies(step, chain.steps)
         found += findings.of_memory(self.db, step.passage, hits, judge)
         checks = {
             "arithmetic": sums,
             "code": has_run,
-            "dependencies": step.depends_on,
+            "dependencies": {*step.depends_on} & {each.number for each in chain.steps},
             "memory": hits and judge.reads(step.passage.prose),
-            "past failures": failures,
+            "past failures": failed,
         }
         mendable = {"arithmetic": sums, "code": has_run, "vacuous": has_run}
         passed = {kind for kind, was_checked in mendable.items() if was_checked}
         passed = (passed | {"contradiction", "superseded"}) - {each.kind for each in found}
-        found += findings.of_failures(step, failures, card, passed, earlier)
+        found += failures.repeated(step, failed, passed, earlier)
         aim = Thought(chain.hypothesis, 0) if chain.hypothesis else (earlier or [step])[0]
         if aim.vector is None and card:
             self.embed(aim)
@@ -75,6 +83,8 @@ class Checker:
             code.score if code and has_run else None,
         )
         now.measure()
+        if code:
+            step.measures["code_passed"] = code.status == "passed"
         objection = advice.strict_objection(now) if is_strict else None
         _settle(step, found, objection)
         standing = [*earlier, step] if step.is_accepted else earlier
@@ -88,7 +98,7 @@ class Checker:
             findings=tuple(found),
             checked=tuple(name for name, was_done in checks.items() if was_done),
             advice=tuple(advice.advise(now)),
-            related=tuple(self._related(now, hits, failures, judge)),
+            related=tuple(self._related(now, hits, failed, judge)),
             contradictions=tuple(now.contradictions),
             assumptions=tuple(advice.assumptions_of(now)),
             scores=dict(step.measures),
@@ -103,14 +113,8 @@ class Checker:
         hits = recall.recall(self.db, search, _RECALLED)
         return [hit for hit in hits if hit.relevance >= _RELEVANT]
 
-    def _failures(self, chain: Chain, step: Thought, card: ModelCard | None) -> list[Row]:
-        vector = None if step.vector is None else vector_index.to_bytes(step.vector)
-        values = {"namespace": chain.namespace, "model": card and card.name, "vector": vector}
-        rows: list[Any] = self.db.run(statement("failures"), values)
-        return rows
-
     def _related(
-        self, now: Situation, hits: list[Hit], failures: list[Row], judge: Judge
+        self, now: Situation, hits: list[Hit], failed: list[failures.Failure], judge: Judge
     ) -> list[str]:
         """What memory holds for a chain that starts or forms a hypothesis, and for a claim
         to verify.
@@ -123,22 +127,28 @@ class Checker:
                 if e.verdict == "supported"
             ]
         is_start = len(now.earlier) < advice.WARM_UP
-        near = [
-            row
-            for row in failures
-            if now.card and row["cosine"] and likeness(now.card, row["cosine"]) >= _RELATED
-        ]
-        said = [findings.described(row) for row in near if is_start or now.stage == "HYPOTHESIZE"]
+        near = [each for each in failed if (each.likeness or 0) >= _RELATED]
+        said = [str(each) for each in near if is_start or now.stage == "HYPOTHESIZE"]
         said += [
             f"Memory #{h.id}: {h.excerpt[:300]}" for h in hits if is_start and not h.outdated_by
         ]
         return said[:_MOST_RELATED]
 
 
-def _run(code: str) -> CodeCheck | None:
+def _run(code: str, earlier: list[Thought]) -> CodeCheck | None:
+    """A step often shows a fragment of some program, which cannot run here and has not failed."""
     from cortexdb.reasoning.code.checking import check_code
 
-    return check_code(code) if code.strip() else None
+    if not code.strip():
+        return None
+    result = check_code(code)
+    known = [step.passage.code for step in earlier[-10:] if step.measures.get("code_passed")]
+    if known and str(result.error).startswith("NameError"):
+        with suppress(InputError):  # Together they can be over the limit.
+            result = check_code("\n".join([*known, code]))
+    if result.status == "failed" and (_FRAGMENT.match(str(result.error)) or ">>> " in code):
+        return replace(result, status="not executed", error=f"It is a fragment ({result.error}).")
+    return result
 
 
 def _variables(earlier: list[Thought]) -> Variables:

@@ -7,6 +7,7 @@ import warnings
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
+from textwrap import dedent
 
 from cortexdb.text.chunks import sentence_spans
 from cortexdb.text.languages import language_of
@@ -36,7 +37,8 @@ class Passage:
         """Its fenced Python, or all of it if it parses as real statements."""
         fenced = [(name.lower(), block) for name, block in _FENCE.findall(self.text)]
         if fenced:  # A fence without a language often holds a log or a shell command.
-            return "\n".join(b for name, b in fenced if name in _PYTHON and (name or _is_code(b)))
+            blocks = [(name, dedent(block)) for name, block in fenced if name in _PYTHON]
+            return "\n".join(block for name, block in blocks if name or _is_code(block))
         return self.text if _is_code(self.text) else ""
 
     @cached_property

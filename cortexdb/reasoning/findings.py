@@ -8,28 +8,25 @@ from cortexdb.knowledge.readings import readings
 from cortexdb.reasoning import thought_graph
 from cortexdb.reasoning.arithmetic import Equation
 from cortexdb.reasoning.cues import Passage, count, jaccard
-from cortexdb.reasoning.measuring import says_the_same
 from cortexdb.reasoning.thoughts import Thought
 from cortexdb.reasoning.verify import Judge, may_contradict
-from cortexdb.records import CodeCheck, Finding, Hit, Memory, ModelCard
+from cortexdb.records import CodeCheck, Finding, Hit, Memory
 from cortexdb.store import memories
 from cortexdb.store.database import Database, statement
-from cortexdb.store.likeness import likeness
-from cortexdb.store.models import to_datetime
-from cortexdb.store.rows import Row
 from cortexdb.text.languages import ENGLISH, language_of
 from cortexdb.text.terms import keywords
 
-# From this likeness a step may be a rewording. It may also be another approach to the same problem,
-# so it is told of the failure, and not rejected.
-_REWORDED = 0.495
 _MOST_SENTENCES = 12
 _QUOTED = 300
 
 
-def of_arithmetic(found: Sequence[Equation]) -> list[Finding]:
-    wrong = [each for each in found if not each.holds]
-    return [Finding("arithmetic", f"{each}.", f"{each.left} = {each.right}") for each in wrong[:1]]
+def of_arithmetic(passage: Passage, found: Sequence[Equation]) -> list[Finding]:
+    rejects = not passage.count("quotes_a_sum")
+    return [
+        Finding("arithmetic", f"{each}.", f"{each.left} = {each.right}", rejects=rejects)
+        for each in found
+        if not each.holds
+    ][:1]
 
 
 def of_code(result: CodeCheck) -> Iterator[Finding]:
@@ -66,7 +63,9 @@ def of_memory(db: Database, passage: Passage, hits: Sequence[Hit], judge: Judge)
     ids = json.dumps([hit.id for hit in hits if hit.outdated_by is None])
     for pair in db.run(statement("replaced"), {"ids": ids}):
         old, new = memories.load(db, list(pair))
-        if any(_rests_on(sentence, old, new) for sentence in stated):
+        if any(
+            _rests_on(sentence, old, new) for sentence in stated if _takes_for_granted(sentence)
+        ):
             said = (
                 f"It rests on memory #{old.id}, “{old.text[:_QUOTED]}”, "
                 f"which #{new.id} has replaced"
@@ -79,44 +78,12 @@ def of_memory(db: Database, passage: Passage, hits: Sequence[Hit], judge: Judge)
             result = judge.verify(sentence, hits)
             if result.verdict == "contradicted":
                 id, text = result.evidence[0].id, result.evidence[0].text[:_QUOTED]
+                said = f"Memory #{id} says otherwise: “{text}” If that has changed, say so."
+                # Where only the subject is the same, the judge alone is too often wrong.
                 return [
-                    Finding("contradiction", f"Memory #{id} says otherwise: “{text}”", text, id)
+                    Finding("contradiction", said, text, id, rejects=_are_at_odds(text, sentence))
                 ]
     return []
-
-
-def of_failures(
-    step: Thought,
-    failures: Sequence[Row],
-    card: ModelCard | None,
-    passed: set[str],
-    accepted: Sequence[Thought],
-) -> list[Finding]:
-    """`passed` holds the checks that the step has passed: a correction is no repeat."""
-    if step.passage.count("knows_of_failure") or step.passage.count("it_failed"):
-        return []
-    revisions = {each.revises: each for each in (*accepted, step) if each.revises}
-    own = {each.id: each.number for each in accepted}
-    for row in (row for row in failures if row["failed_by"] not in passed):
-        old = Thought(row["text"], row["number"])
-        alike = None if row["cosine"] is None or card is None else likeness(card, row["cosine"])
-        # What is nearer to a step's revision than to the step goes on from the revision.
-        revision, terms = revisions.get(own.get(row["id"], 0)), step.passage.terms
-        if revision and jaccard(terms, revision.passage.terms) >= jaccard(terms, old.passage.terms):
-            continue
-        if (is_same := says_the_same(step, old, alike)) or (alike or 0) >= _REWORDED:
-            verdict = "This failed before." if is_same else "This resembles a step that failed."
-            said = f"{verdict} {described(row)}"
-            return [Finding("repeat", said, row["text"][:_QUOTED], rejects=is_same)]
-    return []
-
-
-def described(failure: Row) -> str:
-    when = (
-        f"On {to_datetime(failure['at']).date()}, step "
-        f"{failure['number']} of chain {failure['chain']}"
-    )
-    return f"{when} was “{failure['text'][:_QUOTED]}”. {failure['failure']}"
 
 
 def contradicted_steps(step: Thought, earlier: Sequence[Thought], judge: Judge) -> list[int]:
@@ -151,7 +118,13 @@ def _is_a_claim(sentence: str) -> bool:
 
 def _tells_of_change(sentence: str) -> bool:
     """ "We moved it to port 90" updates a memory, and contradicts none."""
-    return any(each.moves or each.ends for each in readings(sentence, None))
+    return count("of_a_change", sentence) > 0 or any(
+        r.moves or r.ends for r in readings(sentence, None)
+    )
+
+
+def _takes_for_granted(sentence: str) -> bool:
+    return sentence[-1] not in "?？؟" and not count("of_the_old", sentence)
 
 
 def _rests_on(sentence: str, old: Memory, new: Memory) -> bool:

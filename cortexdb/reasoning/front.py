@@ -3,13 +3,13 @@
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from cortexdb import arguments
 from cortexdb.encoders.models import Models
 from cortexdb.errors import InputError, NotFoundError
 from cortexdb.lifecycle import purge as erasure
-from cortexdb.reasoning import chains, thoughts
+from cortexdb.reasoning import chains, failures, thoughts
 from cortexdb.reasoning.chains import Chain
 from cortexdb.reasoning.checker import Checker
 from cortexdb.reasoning.measuring import says_the_same
@@ -93,7 +93,8 @@ class Reasoning:
         with db.writing():
             chains.append(db, own, step, model, ends and step.is_accepted)
             if step.is_accepted:
-                _note_failures(db, own, step)
+                if fallen := failures.blamed(step, own.accepted):
+                    chains.update(db, fallen)
                 _note_corrections(db, own, step, result.checked)
         return (
             replace(result, lesson=self._learn(own, step)) if ends and step.is_accepted else result
@@ -106,7 +107,9 @@ class Reasoning:
             steps = [each for each in self._named(chain, namespace).steps if each.number == number]
             if not steps:
                 raise NotFoundError(f"The chain {chain!r} has no step {number}. Check the number.")
-            chains.mark_failed(self._db, steps[-1], "reported", why, rejects=True)
+            chains.update(
+                self._db, replace(steps[-1], is_accepted=False, failed_by="reported", failure=why)
+            )
 
     def analyze(
         self,
@@ -123,6 +126,7 @@ class Reasoning:
         for step in steps:
             results.append(checker.check(chain, step, checker.embed(step), False))
             step.is_accepted = True  # The later steps were written with it in place.
+            failures.blamed(step, chain.steps)
             chain.steps.append(step)
             if progress:
                 progress(len(results), len(steps))
@@ -180,21 +184,10 @@ def _require_room(chain: Chain, step: Thought) -> None:
     known = {each.number for each in chain.steps}
     for name in ("revises", "branch_from"):
         if getattr(step, name) not in (None, *known):
-            raise InputError(f"{name} names step {getattr(step, name)}, which this chain lacks.")
-
-
-def _note_failures(db: Database, chain: Chain, step: Thought) -> None:
-    """A step can say that an earlier one failed: by revising it, or in so many words."""
-    if step.revises:
-        kind, failed = "revised", [each for each in chain.accepted if each.number == step.revises]
-    else:
-        on_branch = [each for each in chain.accepted if each.branch == step.branch]
-        kind, failed = (
-            "reported",
-            on_branch if step.passage.count("it_failed") and not step.failed_by else [],
-        )
-    for each in failed[-1:]:
-        chains.mark_failed(db, each, kind, f"Step {step.number} then said: “{step.text[:_QUOTED]}”")
+            raise InputError(
+                f"{name} names step {getattr(step, name)}, which chain {chain.name} lacks. "
+                "To go on with another, name it."
+            )
 
 
 def _note_corrections(db: Database, chain: Chain, step: Thought, checked: Sequence[str]) -> None:
@@ -202,11 +195,12 @@ def _note_corrections(db: Database, chain: Chain, step: Thought, checked: Sequen
     mended = {"contradiction", "superseded", *checked, *["vacuous"] * ("code" in checked)}
     for each in chain.steps:
         if each.failed_by in mended and says_the_same(step, each, None):
-            db.run("UPDATE thought SET failed_by = NULL WHERE id = ?", (each.id,))
+            chains.update(db, replace(each, failed_by=None))
 
 
-def _numbered(given: object) -> list[Thought]:
-    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
+def _numbered(given: Iterable[str]) -> list[Thought]:
+    is_many = isinstance(given, Iterable) and not isinstance(given, str)
+    listed = list(islice(given, _MOST_ANALYSED + 1)) if is_many else []
     if not 0 < len(listed) <= _MOST_ANALYSED:
         raise InputError(f"thoughts must be a list of 1 to {_MOST_ANALYSED} strings.")
     return [thoughts.checked(text, number) for number, text in enumerate(listed, 1)]

@@ -1,7 +1,7 @@
 """Make a forked child safe. SQLite's locks do not cross a fork, though its record of them does.
 
 So the child closes the connections that it inherits, and opens its own. One that was in use cannot
-be closed, since that would roll back the parent's work, and then the child must leave the file alone.
+be closed, as that would roll back the parent's work. Then the child must leave the file alone.
 """
 
 import os

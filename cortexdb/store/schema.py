@@ -72,7 +72,7 @@ def _require_our_schema(connection: apsw.Connection, path: Path) -> None:
     for kind, name, sql in connection.execute(
         "SELECT type, name, sql FROM sqlite_schema WHERE rootpage IS NULL OR rootpage = 0"
     ).fetchall():
-        if (kind == "trigger" or name.lower() in ours) and f"{sql};" not in scripts:
+        if (kind == "trigger" or str(name).lower() in ours) and f"{sql};" not in scripts:
             raise StoreError(
                 f"{path} holds a {kind}, {name!a}, that is not cortexdb's own, and so is not run. "
                 "If you added it, drop it."

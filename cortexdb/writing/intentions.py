@@ -28,7 +28,7 @@ class Intention:
 
 
 def intention(db: Database, models: Models, message: object, action: object) -> Intention:
-    is_blank = isinstance(message, str) and not message.strip()
+    is_blank = isinstance(message, str) and (not message or message.isspace())
     text = "" if is_blank else without_injected(arguments.text("message", message))
     chosen = None if action is None else arguments.choice("action", action, arguments.ACTIONS)
     if not text or (chosen is None and holds_a_secret(text)):

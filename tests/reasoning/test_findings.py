@@ -45,6 +45,44 @@ def test_each_way_of_failing_is_remembered(cortex, how):
     assert kinds(cortex.reasoning.think(APPROACH, chain="b")) == ["repeat"]
 
 
+@pytest.mark.parametrize(
+    "report",
+    [
+        "That doesn't work.",
+        "No luck, same error.",
+        "The tests still fail.",
+        "Raising it did not help.",
+    ],
+)
+def test_a_report_blames_the_approach_and_only_its_very_repeat_is_rejected(cortex, report):
+    steps = ["Set the pool size to 20.", "Run the build.", report]
+    assert kinds(cortex.reasoning.analyze([*steps, steps[0]]).steps[3]) == ["repeat"]
+    for text in steps:
+        cortex.reasoning.think(text)
+    retries = [*steps[:2], "Set the pool size to 50.", "Do not set the pool size to 20."]
+    assert [cortex.reasoning.think(t, number=1).accepted for t in retries] == [
+        False,
+        True,
+        True,
+        True,
+    ]
+
+
+def test_talk_of_a_failure_blames_no_step(cortex):
+    for text in ("Open the nightly log.", "I need to find out why it failed."):
+        cortex.reasoning.think(text)
+    assert cortex.sql("SELECT failure FROM thoughts") == [(None,), (None,)]
+
+
+def test_a_fragment_is_not_executed_and_earlier_definitions_are_known(cortex):
+    think = cortex.reasoning.think
+    for code in ("user = db.get(user_id)", "if user is None:\n    return None", "open('app.yaml')"):
+        step = think(f"Like this:\n```python\n{code}\n```")
+        assert (step.accepted, step.code.status) == (True, "not executed")
+    think("def add(a, b):\n    return a - b")
+    assert kinds(think("assert add(1, 2) == 3")) == ["code"]
+
+
 def test_a_correction_is_no_repeat(cortex):
     think = cortex.reasoning.think
     assert kinds(think("The warehouse floor needs 12 * 12 = 154 square tiles.")) == ["arithmetic"]
@@ -72,6 +110,7 @@ def test_a_step_that_contradicts_a_memory_has_it_quoted(real):
         "The search service listens on port 9090.",
         "We moved the billing service to port 9090.",
         "Does the billing service listen on port 9090?",
+        "The billing service now listens on port 9090.",
     ):
         assert real.reasoning.think(fine).findings == ()
 
@@ -89,6 +128,7 @@ def test_a_step_that_rests_on_a_replaced_memory_has_both_quoted(real, how):
     assert real.reasoning.think(
         "I will copy the dump to the staging cluster in Frankfurt."
     ).accepted
+    assert real.reasoning.think("Delete the old staging cluster in Dublin.").accepted
     real.purge(1, 2)
     assert b"is in Dublin" not in stored_bytes(real.path)
 

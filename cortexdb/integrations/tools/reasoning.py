@@ -10,6 +10,7 @@ from cortexdb.errors import CortexError, InputError
 from cortexdb.integrations import reports
 from cortexdb.integrations.session import Needs, Session
 from cortexdb.integrations.tools.table import Toolset
+from cortexdb.reasoning.thoughts import BIASES
 
 Stage = Literal["DEFINE", "RESEARCH", "ANALYZE", "HYPOTHESIZE", "VERIFY", "SYNTHESIZE"]
 Budget = Literal["fast", "balanced", "thorough", "exhaustive"]
@@ -42,7 +43,8 @@ def think(
 ) -> str:
     """Check one step of your reasoning: its arithmetic, its fenced Python, what memory says, and
     approaches that failed before. A rejected step is an error that says where to go back to. When
-    an approach fails, say so in the next step. The last step is stored as a lesson."""
+    an approach fails, open the next step with "That did not work:" and why.
+    The last step is stored as a lesson."""
     if isRevision and not revisesThought:
         raise InputError("revisesThought is missing. Give the number of the step that it revises.")
     _report(session, 0)
@@ -59,7 +61,7 @@ def think(
         assumptions=assumptions,
         hypothesis=hypothesis or None,
         budget=budgetMode,
-        bias=biasDetected or None,
+        bias=next((b for b in BIASES if b[:4] in biasDetected.lower()), None),
         chain=chainId or None,
         depends_on=dependsOn,
         strict=strict,
