@@ -1,0 +1,221 @@
+"""`CortexStore`: LangGraph's long-term store. Each item is a memory with a key."""
+
+import asyncio
+import json
+import operator
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+from urllib.parse import unquote
+
+from cortexdb import arguments
+from cortexdb.cortex import Cortex
+from cortexdb.errors import InputError
+from cortexdb.settings import single_namespace
+from cortexdb.store.models import to_datetime
+
+try:
+    from langgraph.store import base
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "CortexStore needs LangGraph. Run `pip install langgraph`.", name=error.name
+    ) from error
+
+__all__ = ["CortexStore"]
+
+Labels = tuple[str, ...]
+
+_IS_ITEM = """key IS NOT NULL AND forgotten_at IS NULL AND valid_until IS NULL AND NOT derived
+    AND metadata ->> 'langgraph' IS NOT NULL"""
+_ITEMS = f"""SELECT node.id, name, key, metadata, at
+    FROM namespace CROSS JOIN node ON namespace.id = namespace_id WHERE {_IS_ITEM}"""
+_UNINDEXED = "(not indexed)"  # A memory must have some text.
+# Searches for the first pages rank equally many, so that those pages agree with each other.
+_LEAST_RANKED = 50
+_ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+
+
+class CortexStore(base.BaseStore):
+    """`("users", "ann")` is the namespace `<the Cortex's own>/users.ann`.
+
+    `fields` are the paths in a value that a query searches, unless `put` names others. By default
+    it searches all. In a batch, reads see the state before its writes, as in LangGraph's stores.
+    """
+
+    def __init__(self, cortex: Cortex, *, fields: Sequence[str] | None = None) -> None:
+        self.cortex = cortex
+        self._root = f"{single_namespace(None, cortex.namespace)}/"
+        self._fields = ["$"] if fields is None else arguments.phrases("fields", fields)
+
+    def batch(self, ops: Iterable[base.Op]) -> list[base.Result]:
+        ops = list(ops)
+        results = [self._read(op) for op in ops]
+        puts = {(op.namespace, op.key): op for op in ops if isinstance(op, base.PutOp)}.values()
+        if written := [self._memory(op, op.value) for op in puts if op.value is not None]:
+            self.cortex.remember_many(written)
+        for op in puts:
+            for row in self._holders(op) if op.value is None else ():
+                self.cortex.forget(row["id"], namespace=row["name"])
+        return results
+
+    async def abatch(self, ops: Iterable[base.Op]) -> list[base.Result]:
+        return await asyncio.to_thread(self.batch, list(ops))
+
+    def _read(self, op: base.Op) -> base.Result:
+        base.validate_op_namespace(op)
+        match op:
+            case base.GetOp():
+                return next((base.Item(**_of_row(row)) for row in self._holders(op)), None)
+            case base.SearchOp():
+                return _page(self._search(op), op)
+            case base.ListNamespacesOp():
+                conditions = op.match_conditions or ()
+                held = map(_labels, self._spaces(()))
+                found = {s[: op.max_depth] for s in held if all(_fits(s, c) for c in conditions)}
+                return _page(sorted(found), op)
+            case base.PutOp():
+                return None
+        raise InputError(f"{type(op).__name__} is no operation of a LangGraph store.")
+
+    def _search(self, op: base.SearchOp) -> Iterator[base.SearchItem]:
+        """The ranked items, and then the rest, which are read only if the page needs them."""
+        spaces, seen = self._spaces(op.namespace_prefix), set()
+        rest = (
+            base.SearchItem(**_of_row(row))
+            for name in spaces
+            for row in self.cortex._db.run(
+                f"{_ITEMS} AND name = ? ORDER BY coalesce(chain, node.id)", (name,)
+            )
+        )
+        for item in chain(self._ranked(op, spaces), rest):
+            is_wanted = all(_matches(item.value.get(k), v) for k, v in (op.filter or {}).items())
+            if is_wanted and (item.namespace, item.key) not in seen:
+                seen.add((item.namespace, item.key))
+                yield item
+
+    def _ranked(self, op: base.SearchOp, spaces: list[str]) -> Iterator[base.SearchItem]:
+        if not (spaces and op.query and op.query.strip()):
+            return
+        depth = arguments.MAX_LIMIT if op.filter else max(op.offset + op.limit, _LEAST_RANKED)
+        for hit in self.cortex.recall(
+            op.query,
+            limit=min(depth, arguments.MAX_LIMIT),
+            namespace=spaces,
+            metadata={"indexed": True},
+            strengthen=False,  # Most of these are never shown, and paging must not reorder them.
+        ):
+            if hit.key and not hit.sources and "langgraph" in hit.metadata:
+                item = _item(hit.namespace, hit.key, hit.metadata, hit.at.timestamp())
+                yield base.SearchItem(**item, score=hit.score)
+
+    def _memory(self, op: base.PutOp, value: Mapping[str, Any]) -> dict[str, Any]:
+        if not op.namespace:
+            raise base.InvalidNamespaceError("An item's namespace needs at least one label.")
+        if op.ttl is not None:
+            raise InputError("CortexStore does not expire items. Leave ttl out.")
+        arguments.json_object("value", value)
+        paths = self._fields if op.index is None else op.index or ()
+        text = "\n".join(line for path in paths for line in _lines(dict(value), path))
+        text = text.replace("\0", " ").strip()
+        db, name = self.cortex._db, self._name(op.namespace)
+        now, held = db.now(), self._holders(op)
+        [(latest,)] = db.run(
+            "SELECT max(at) FROM namespace CROSS JOIN node ON namespace.id = namespace_id "
+            "WHERE name = ? AND key = ?",
+            (name, op.key),
+        )
+        return {
+            "text": text or _UNINDEXED,
+            "namespace": name,
+            "key": op.key,
+            # Versions are ordered by time, so after the clock is set back a write would be lost.
+            "at": to_datetime(latest + 1e-3) if latest and latest > now else None,
+            "metadata": {
+                # As text, since metadata comes back with its keys sorted.
+                "langgraph": json.dumps(dict(value), ensure_ascii=False, separators=(",", ":")),
+                "indexed": bool(text),
+                "created": json.loads(held[0]["metadata"])["created"] if held else now,
+            },
+        }
+
+    def _holders(self, op: base.GetOp | base.PutOp) -> Sequence[Any]:
+        place = self._name(op.namespace), arguments.label("key", op.key)
+        return self.cortex._db.run(f"{_ITEMS} AND name = ? AND key = ?", place)
+
+    def _spaces(self, prefix: Labels) -> list[str]:
+        """The namespaces at or under `prefix` that hold an item, the oldest first."""
+        rows = self.cortex._db.run(
+            "SELECT name FROM namespace WHERE name >= ?1 AND name < ?1 || char(1114111) AND EXISTS "
+            f"(SELECT 1 FROM node WHERE namespace_id = namespace.id AND {_IS_ITEM}) ORDER BY id",
+            (self._name(prefix),),
+        )
+        own = (name for (name,) in rows if "/" not in name.removeprefix(self._root))
+        return [name for name in own if _labels(name)[: len(prefix)] == tuple(prefix)]
+
+    def _name(self, labels: Labels) -> str:
+        # LangGraph allows no dot in a label. With slashes escaped, the last one ends the root.
+        escaped = re.sub("[%/]", lambda found: f"%{ord(found[0]):02X}", ".".join(labels))
+        return arguments.label("namespace", self._root + escaped)
+
+
+def _labels(name: str) -> Labels:
+    return tuple(unquote(name.rpartition("/")[2]).split("."))
+
+
+def _of_row(row: Any) -> dict[str, Any]:
+    return _item(row["name"], row["key"], json.loads(row["metadata"]), row["at"])
+
+
+def _item(name: str, key: str, metadata: Mapping[str, Any], at: float) -> dict[str, Any]:
+    return {
+        "namespace": _labels(name),
+        "key": key,
+        "value": json.loads(metadata["langgraph"]),
+        "created_at": to_datetime(metadata["created"]),
+        "updated_at": to_datetime(at),
+    }
+
+
+def _lines(value: Any, path: str = "$", name: str = "") -> list[str]:
+    """What a query searches. JSON's quotes and escapes would hide words from the index."""
+    if path != "$":
+        return base.get_text_at_path(value, path)
+    if isinstance(value, Mapping):
+        return [line for key, each in value.items() for line in _lines(each, name=key)]
+    if isinstance(value, list | tuple):
+        return [line for each in value for line in _lines(each, name=name)]
+    return [] if value in (None, "") else [f"{name}: {value}"]
+
+
+def _page(found: Iterable[Any], op: base.SearchOp | base.ListNamespacesOp) -> list[Any]:
+    start = arguments.integer("offset", op.offset, most=10**18)
+    return list(islice(found, start, start + arguments.integer("limit", op.limit, most=10**18)))
+
+
+def _fits(labels: Labels, condition: base.MatchCondition) -> bool:
+    kind = arguments.choice("match_type", condition.match_type, ("prefix", "suffix"))
+    step = 1 if kind == "prefix" else -1
+    pairs = zip(condition.path[::step], labels[::step], strict=False)
+    return len(labels) >= len(condition.path) and all(want in ("*", got) for want, got in pairs)
+
+
+def _matches(held: Any, wanted: Any) -> bool:
+    if isinstance(wanted, Mapping):
+        if any(str(name).startswith("$") for name in wanted):
+            return all(_compares(held, name, bound) for name, bound in wanted.items())
+        return isinstance(held, dict) and all(_matches(held.get(k), v) for k, v in wanted.items())
+    if isinstance(wanted, list | tuple):
+        is_alike = isinstance(held, list) and len(held) == len(wanted)
+        return is_alike and all(map(_matches, held, wanted))
+    return bool(held == wanted)
+
+
+def _compares(held: Any, name: str, bound: Any) -> bool:
+    """As numbers if both read as numbers, else as text, such as dates. Nothing else has order."""
+    if arguments.choice("An operator", name, ("$eq", "$ne", *_ORDERINGS)) not in _ORDERINGS:
+        return bool(held == bound) == (name == "$eq")
+    with suppress(TypeError, ValueError, OverflowError):
+        return bool(_ORDERINGS[name](float(held), float(bound)))
+    return isinstance(held, str) and isinstance(bound, str) and _ORDERINGS[name](held, bound)
