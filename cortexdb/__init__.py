@@ -1,6 +1,7 @@
 """Long-term memory for AI agents in one SQLite file.
 
-The names in `__all__` are the public surface. Every submodule is private.
+The names in `__all__` are the public surface. Every submodule is private, but for the
+integrations in docs/agents.md.
 """
 
 from importlib import import_module

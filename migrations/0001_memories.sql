@@ -8,6 +8,12 @@ CREATE TABLE setting (
     value TEXT NOT NULL  -- JSON
 ) STRICT, WITHOUT ROWID;
 
+-- The embedder's files, in a backup that was made with its model. Empty in any other file.
+CREATE TABLE packed_model (
+    name    TEXT PRIMARY KEY,
+    content BLOB NOT NULL
+) STRICT;
+
 CREATE TABLE namespace (
     id          INTEGER PRIMARY KEY,
     name        TEXT NOT NULL UNIQUE,

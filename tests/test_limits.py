@@ -20,7 +20,8 @@ for call in (
     lambda: cortex.remember("x", tags=endless()), lambda: cortex.remember("x", speaker=huge),
     lambda: cortex.remember("x", metadata={"a": huge}), lambda: cortex.remember("x", metadata=loop),
     lambda: cortex.remember(fields={"a": huge}), lambda: cortex.working.add(huge),
-    lambda: cortex.skills.record("x", endless(), success=True), lambda: cortex.reasoning.think(huge),
+    lambda: cortex.skills.record("x", endless(), success=True),
+    lambda: cortex.reasoning.think(huge),
     lambda: cortex.reasoning.analyze(endless()), lambda: cortex.reasoning.verify_code(huge),
 ):
     try:

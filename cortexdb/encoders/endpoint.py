@@ -5,7 +5,8 @@ import os
 import urllib.request
 from typing import Any
 
-_TIMEOUT = 60
+# In seconds. A chat model on a laptop can be slow.
+_TIMEOUTS = {"embeddings": 60, "chat/completions": 600}
 
 
 class EndpointEmbedder:
@@ -32,5 +33,5 @@ def _post(base_url: str, route: str, **body: Any) -> Any:
     request = urllib.request.Request(url, json.dumps(body).encode(), headers)
     if key := os.environ.get("CORTEXDB_API_KEY"):
         request.add_unredirected_header("Authorization", f"Bearer {key}")
-    with urllib.request.urlopen(request, timeout=_TIMEOUT) as response:
+    with urllib.request.urlopen(request, timeout=_TIMEOUTS[route]) as response:
         return json.load(response)

@@ -60,7 +60,7 @@ def or_packed(source: Source, packed: Callable[[], dict[str, bytes]]) -> Source:
     """The same model, from the file's own copy if it has one and the cache does not."""
 
     def load() -> Embedder:
-        if cache.folder_of(source.name).is_dir() or not (files := packed()):
+        if os.path.isdir(cache.folder_of(source.name)) or not (files := packed()):  # noqa: PTH112
             return source.load()
         from cortexdb.encoders.transformer import TransformerEmbedder, shared
 

@@ -201,6 +201,8 @@ class AsyncCortex(_Area):
     stats = _verb(Cortex.stats)
     check = _verb(Cortex.check)
     backup = _verb(Cortex.backup)
+    export = _verb(Cortex.export)
+    import_file = _verb(Cortex.import_file)
     sql = _verb(Cortex.sql)
 
     async def configure(self, /, **settings: Any) -> Settings:

@@ -3,7 +3,8 @@
 import re
 
 _TAGS = (
-    "recalled-memories|system-reminder|command-name|command-message|command-args|local-command-\\w+"
+    "recalled-memories|system-reminder|task-notification|"
+    r"command-(?:name|message|args)|local-command-\w+|bash-\w+"
 )
 _INJECTED = re.compile(
     rf"<({_TAGS})>.*?(?:</\1>|\Z)"

@@ -60,20 +60,28 @@ class Loader:
             else single_namespace(item.get("namespace"), self._space)
         )
         content = [item.get(name) for name in ("text", "fields", "speaker", "at", "key")]
+        content += [item.get("tags"), item.get("metadata"), record.changed_at]
         uid = uid_of(
             space,
             record.identity,
             content if record.identity is None or record.can_change else None,
         )
         key = f"import {uid_of(record.identity)}" if record.can_change else item.get("key")
-        if uid in self._waiting or self._db.run("SELECT 1 FROM node WHERE uid = ?", (uid,)):
-            self._tally.count("repeated", space)
-        elif (
-            self._options.skip_existing and isinstance(key, str) and self._holders(space, key, key)
+        held = self._holders(space, key, key).get(key) if isinstance(key, str) else None
+        is_unchanged = record.can_change and held and held[1] == item["text"]
+        if held and record.changed_at:
+            item["at"] = read_time(record.changed_at, self._options.day_first)
+        if (
+            is_unchanged
+            or uid in self._waiting
+            or self._db.run("SELECT 1 FROM node WHERE uid = ?", (uid,))
         ):
+            self._tally.count("repeated", space)
+        elif self._options.skip_existing and held:
             self._tally.count("skipped", space)
         else:
             self._queue(self._draft(record, item | {"namespace": space, "key": key}, uid))
+            self._tally.counts["superseded"] += bool(held)
 
     def _take_document(self, document: Document, file: str) -> None:
         """A block's key names its file and its text.

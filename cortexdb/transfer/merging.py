@@ -7,6 +7,7 @@ run goes on where the first stopped. Triggers are off, as the rows hold their ef
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ from cortexdb.writing.drafts import chunks_of, digest_of
 from cortexdb.writing.indexing import index
 
 _BATCH = 200
+_FIRST, _LAST = (arguments.timestamp("", day) for day in (datetime.min, datetime.max))
 _CARRIED = (*vars(Settings()), "model", "weights", "networks", "labels")
 _FRESH = "IN (SELECT old FROM temp.fresh)"
 _SPACE = "(SELECT new FROM temp.space_map WHERE old = namespace_id)"
@@ -169,12 +171,21 @@ class _Merge:
             is_intact = {node["new"] for node in nodes if node["digest"] == digest_of(node["body"])}
             kept = [(id, blob) for id, blob in rows if id // CHUNKS_PER_MEMORY in is_intact]
             add_vectors(db, {id: vector_index.from_bytes([blob])[0] for id, blob in kept})
+        # Namespaces that are poured into one meet each other, too.
+        is_mixed = db.run("SELECT count(*) > count(DISTINCT new) FROM temp.space_map")[0][0]
         with _triggers(db, on=True):
-            for node in (node for node in nodes if node["namespace"] in self._occupied):
+            for node in (n for n in nodes if is_mixed or n["namespace"] in self._occupied):
                 self._meet(node)
 
     def _add_node(self, node: dict[str, Any]) -> None:
-        db, body = self._db, arguments.text("text", node["body"], 2 * arguments.MAX_TEXT_BYTES)
+        db, body = (
+            self._db,
+            arguments.text(
+                f"The text of memory {node['id']}", node["body"], 2 * arguments.MAX_TEXT_BYTES
+            ),
+        )
+        if not all(_FIRST <= node[name] <= _LAST for name in ("at", "created_at")):
+            raise InputError(f"The times of memory {node['id']} are not Unix seconds.")
         for name in ("metadata", "fields"):
             arguments.json_object(name, _decoded(node, name))
         tags, _ = arguments.tags(_decoded(node, "tags")), arguments.tags(_decoded(node, "topics"))
@@ -189,6 +200,8 @@ class _Merge:
         """A newcomer supersedes, or conflicts with, what the namespace held already."""
         db = self._db
         [own] = map(dict, db.run("SELECT * FROM main.node WHERE id = ?", (node["new"],)))
+        if own["chain"] not in (None, own["id"]):
+            db.run(statement("supersede"), own | {"other": own["chain"]})
         if own["key"] and own["valid_until"] is None:
             for (other,) in db.run(
                 "SELECT id FROM main.node WHERE (namespace_id, key) = (:namespace_id, :key) "

@@ -33,7 +33,7 @@ _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, zstandard.ZstdErro
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is relative to what was given. `origin` adds the folder's name, and is no path."""
+    """`name` is relative to what was given. `origin` is its whole path, or that in a ZIP."""
 
     name: str
     origin: str
@@ -55,11 +55,11 @@ def sources(path: Path, report: Callable[[int, int], None]) -> Iterator[Source]:
                 if file.is_file()
             }
             files = {name: found[name] for name in _chosen(path, list(found))}
-            yield from _of_files(path.name, files, report)
+            yield from _of_files(files, report)
         elif _starts_with(path, b"PK\x03\x04"):
             yield from _of_archive(path, report)
         else:
-            yield from _of_files(path.parent.name, {path.name: path}, report)
+            yield from _of_files({path.name: path}, report)
     except _DAMAGE as error:
         raise InputError(
             f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
@@ -85,19 +85,17 @@ def _starts_with(path: Path, magic: bytes) -> bool:
 
 
 def _chosen(path: Path, names: list[str]) -> list[str]:
-    """A chat export's conversations, or else the notes. Hidden files are left alone."""
+    """A chat export's conversations, and the notes. Hidden files are left alone."""
     shown = sorted(
         n for n in names if not any(p.startswith((".", "__MACOSX")) for p in n.split("/"))
     )
     chats = [name for name in shown if _CHATS.fullmatch(PurePosixPath(name).name)]
-    if found := chats or [name for name in shown if name.lower().endswith(_IN_A_FOLDER)]:
+    if found := chats + [name for name in shown if name.lower().endswith(_IN_A_FOLDER)]:
         return found
     raise InputError(f"{path} holds no conversations.json, and no {', '.join(_IN_A_FOLDER)} file.")
 
 
-def _of_files(
-    folder: str, files: dict[str, Path], report: Callable[[int, int], None]
-) -> Iterator[Source]:
+def _of_files(files: dict[str, Path], report: Callable[[int, int], None]) -> Iterator[Source]:
     total, before = sum(file.stat().st_size for file in files.values()), 0
     for name, file in files.items():
         with file.open("rb") as raw:
@@ -108,7 +106,9 @@ def _of_files(
                 report(before + raw.tell(), total)
 
             most = _allowance(size) if unpack else size + MAX_UNPACKED_BYTES
-            yield _source(name, folder, _Metered(unpack(raw) if unpack else raw, most, tell))
+            yield _source(
+                name, str(file.resolve()), _Metered(unpack(raw) if unpack else raw, most, tell)
+            )
         before += size
 
 
@@ -122,15 +122,15 @@ def _of_archive(path: Path, report: Callable[[int, int], None]) -> Iterator[Sour
         for entry in entries:
             with archive.open(entry) as raw:
                 metered = _Metered(raw, total, lambda done, b=before: report(b + done, total))  # type: ignore[misc]
-                yield _source(entry.filename, path.stem, metered)
+                yield _source(entry.filename, entry.filename, metered)
             before += entry.file_size
 
 
-def _source(name: str, folder: str, raw: io.RawIOBase) -> Source:
+def _source(name: str, origin: str, raw: io.RawIOBase) -> Source:
     stream: Any = io.BufferedReader(raw, _HEAD)
     if stream.peek().startswith(codecs.BOM_UTF8):
         stream.read(len(codecs.BOM_UTF8))
-    return Source(name, f"{folder}/{name}", stream, stream.peek().decode(errors="replace"))
+    return Source(name, origin, stream, stream.peek().decode(errors="replace"))
 
 
 def _allowance(packed_bytes: int) -> int:

@@ -4,6 +4,7 @@ So there is one way to merge, and an old export gets the migrations that an old 
 """
 
 import base64
+import json
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -37,8 +38,12 @@ def from_export(stream: IO[bytes], source: Path, scratch: Path) -> None:
                 for table, row in _entries(stream):
                     if table == "version":
                         types = _create(new, row, source)
+                    elif not types:
+                        raise ValueError("its version must come before its tables")
                     elif table in types:
                         _insert(new, table, types[table], row)
+            for (value,) in new.execute("SELECT value FROM setting").fetchall() if types else ():
+                json.loads(str(value))
             if not types or new.execute("PRAGMA foreign_key_check").fetchall():
                 raise ValueError("it lacks its version, or a row that another refers to")
         except (

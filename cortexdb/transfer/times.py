@@ -25,8 +25,13 @@ def read_time(value: object, day_first: bool | None) -> datetime:
         return to_datetime(arguments.timestamp("at", text))
     if _NUMBER.fullmatch(text):
         return to_datetime(_seconds(float(text)))
-    if re.match(r"\d{4}\D", text) or _DAY_FIRST.match(text):
-        day_first = bool(_DAY_FIRST.match(text))
+    if re.match(r"\d\d-\d\d-\d\d\b", text) and day_first is None:
+        raise InputError(f"The date {text!a} is ambiguous. Write its year in full.")
+    if re.match(r"\d{4}\D", text):
+        day_first = False
+    elif day_first is None and _DAY_FIRST.match(text):
+        day_first = True
+    text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", text)  # dateutil takes GMT+2 to be behind GMT.
     orders = (True, False) if day_first is None else (day_first,)
     first, *others = {_spelled(text, order) for order in orders}
     if others:

@@ -313,6 +313,41 @@ def test_a_repeated_turn_is_kept_and_an_interrupted_import_resumes(cortex, bring
     assert (resumed.added, resumed.repeated, len(cortex.memories(conversation="7"))) == (4, 6, 10)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", "name,note\nAnn,Nuts\nBob,Nuts", ["Nuts", "Nuts"]),
+        ("a.csv", "text\nBuy milk\nnote\nPay rent", ["Buy milk", "note", "Pay rent"]),
+        ("a.csv", "Notes, January 2026\ntext,date\nTea,2026-01-15 10:00 GMT+2", ["Tea"]),
+        ("a.md", '"Be kind."\n\n<!-- x --> Real', ['"Be kind."', "<!-- x --> Real"]),
+        (
+            "a.txt",
+            "Send me the date, time, note, and place.",
+            ["Send me the date, time, note, and place."],
+        ),
+        ("a", '{"text": "Tea", "sessionId": "s", "type": "note"}', ["Tea"]),
+        (
+            "a",
+            '{"name": "Ed", "entityType": "x", "observations": ["Is married"]}',
+            ["Ed: Is married"],
+        ),
+        (
+            "a",
+            '[{"id": 1, "memory": "Tea", "user_id": "a", "metadata": {"topic": "results"}}]',
+            ["Tea"],
+        ),
+    ],
+)
+def test_what_looks_like_something_else_is_read_as_it_is(cortex, bring, name, content, expected):
+    assert bring(content, name).problems == () and texts(stored(cortex)) == expected
+    assert "GMT" not in content or cortex.get(1).at.hour == 8
+
+
+def test_files_of_one_name_in_two_projects_are_two_files(cortex, bring):
+    bring("- One", "a/docs/README.md")
+    assert bring("- Two", "b/docs/README.md").superseded == 0
+
+
 def test_list_stores_nothing_and_format_overrides(cortex, bring, cli, tmp_path):
     assert bring("# Title\nWords", dry_run=True, format="text").added == 2 and stored(cortex) == []
     listed = cli("--db", tmp_path / "cli.db", "import", tmp_path / "in" / "data", "--list").stdout

@@ -174,6 +174,13 @@ def test_a_memory_that_differs_is_reported_skipped_or_overwritten(cortex, tmp_pa
     assert texts(cortex.recall("left")) == ["Ann has left.", "two"] and cortex.check().ok
 
 
+def test_a_later_revision_supersedes_the_copy_that_came_before(cortex, open_cortex, tmp_path):
+    ours = open_cortex(tmp_path / "ours.db")
+    cortex.remember("one"), ours.import_file(cortex.path), cortex.revise(1, "two")
+    assert [ours.import_file(cortex.path).failed for _ in "12"] == [0, 0]
+    assert texts(ours.memories()) == ["two"] and texts(ours.history(1)) == ["one", "two"]
+
+
 def test_an_interrupted_merge_resumes(lived_in, open_cortex, tmp_path, monkeypatch):
     def interrupt(done, _):
         if done >= 8:

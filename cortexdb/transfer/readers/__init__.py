@@ -24,11 +24,12 @@ READERS: dict[str, Callable[[Source], Iterator[Entry]]] = {
 _KEYS = {
     "claude": ["chat_messages"],
     "chatgpt": ["mapping", "create_time|current_node"],
-    "claude-code": ["sessionId|leafUuid", "type"],
-    "mcp-memory": ["entityType|relationType"],
+    "claude-code": ["sessionId|leafUuid", "type", "message|leafUuid"],
+    "mcp-memory": ["observations|relationType", "entityType|relationType"],
     "mem0": ["memory", "id", "results|hash|user_id|agent_id|created_at"],
 }
-_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]]|"[^\n]*"\s*(?:\n|$))')
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"])')
+_QUOTED = re.compile(r'\s*"[^\n]*"\s*(?:\n|$)')
 _MARKUP = re.compile(r"\A---\s|^(?:#{1,6} |[-*+] |```)|\[\[", re.MULTILINE)
 
 
@@ -39,14 +40,16 @@ def recognise(source: Source) -> str:
         raise InputError("It is not UTF-8 text. Save it as UTF-8.")
     if re.match(rf'\s*\{{\s*"format"\s*:\s*"{FORMAT}"', head):
         return FORMAT
-    is_table = tabular.header_of(head.splitlines()) is not None
-    if (_JSON.match(head) and not is_table) or name.endswith((".json", ".jsonl", ".ndjson")):
+    header = tabular.header_of(head.splitlines())
+    is_table = header is not None and header[2] > 0.5
+    is_quoted = _QUOTED.match(head) and header is None and not name.endswith((".md", ".txt"))
+    if _JSON.match(head) or is_quoted or name.endswith((".json", ".jsonl", ".ndjson")):
         for format, keys in _KEYS.items():
             if all(re.search(rf'(?<!\\)"(?:{key})"\s*:', head) for key in keys):
                 return format
         return "jsonl"
     if name.endswith((".md", ".markdown")):
         return "markdown"
-    if name.endswith((".csv", ".tsv")) or (is_table and tabular.is_surely_a_table(head)):
+    if name.endswith((".csv", ".tsv")) or is_table:
         return "csv"
     return "markdown" if _MARKUP.search(head) else "text"

@@ -86,7 +86,7 @@ def _chatgpt_conversation(place: str, chat: dict[str, Any]) -> Iterator[Entry]:
 
 def _claude_conversation(place: str, chat: dict[str, Any]) -> Iterator[Entry]:
     talk = _talk(chat["uuid"], chat.get("name"))
-    for number, message in enumerate(chat["chat_messages"], 1):
+    for number, message in enumerate(filter(None, chat["chat_messages"]), 1):
         text = _text_of(message.get("content")) or message.get("text") or ""
         at = message.get("created_at") or chat.get("created_at")
         id = message.get("uuid", number)
@@ -102,6 +102,7 @@ def _transcript_line(place: str, line: dict[str, Any]) -> Iterator[Entry]:
         return
     message = line["message"]
     text = without_injected(_text_of(message["content"]))
+    text = "" if text.startswith("[Request interrupted") else text
     id = (line["type"] == "assistant" and message.get("id")) or line.get("uuid") or place
     talk = _talk(line.get("sessionId", "claude-code"), None)
     turn = _turn(place, id, line["type"], text, line.get("timestamp"), talk)

@@ -25,6 +25,7 @@ class Record:
     identity: object
     item: dict[str, Any]
     can_change: bool = False
+    changed_at: object = None  # The time of such a later text.
     entities: dict[str, str] = field(default_factory=dict)  # Names and types.
     links: list[tuple[str, str, str]] = field(default_factory=list)
 

@@ -15,6 +15,7 @@ from cortexdb.errors import InputError
 from cortexdb.records import Problem
 from cortexdb.transfer.readers.entries import Document, Entry, Record, numbered_lines
 from cortexdb.transfer.sources import Source
+from cortexdb.transfer.times import read_time
 
 MAX_MARKDOWN = 16 * 1024**2
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -33,6 +34,11 @@ def markdown(source: Source) -> Iterator[Entry]:
         try:
             shared = _front_matter(front[1])
             text = "\n" * front[0].count("\n") + text[front.end() :]
+            if shared["at"] is not None:
+                read_time(shared["at"], True)
+        except InputError as error:
+            shared["at"] = None
+            yield Problem("line 1", f"{error} The notes have today's.")
         except TypeError:
             pass  # It is prose between two rules.
         except (yaml.YAMLError, RecursionError):
@@ -95,5 +101,5 @@ def _blocks(text: str) -> Iterator[tuple[int, tuple[str, ...], str]]:
             block = "\n".join(line.rstrip() for line in lines[slice(*token.map)]).strip("\n")
             if is_item:
                 block = dedent(_BULLET.sub(lambda bullet: " " * len(bullet[0]), block, count=1))
-            if block.strip(" -*+") and not block.startswith("<!--"):
+            if block.strip(" -*+") and not re.fullmatch("<!--(?:(?!-->).)*-->", block, re.DOTALL):
                 yield token.map[0] + 1, tuple(filter(None, headings.values())), block.strip()

@@ -1,10 +1,12 @@
 """Other memory stores: the MCP reference memory server, and mem0."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from cortexdb.errors import CortexWarning
+from cortexdb.text.scripts import whole_words
 from cortexdb.transfer.readers.entries import Entry, GraphEntry, Record, each, streamed, top_level
 from cortexdb.transfer.sources import Source
 
@@ -18,7 +20,7 @@ def mcp_memory(source: Source) -> Iterator[Entry]:
 
 
 def mem0(source: Source) -> Iterator[Entry]:
-    count, is_wrapped = 0, '"results"' in source.head
+    count, is_wrapped = 0, re.search(r'(?<!\\)"results"\s*:\s*\[', source.head)
     prefix = "item." * source.head.lstrip().startswith("[") + "results.item"
     for entry in each(
         streamed(source, prefix, "item") if is_wrapped else top_level(source, "item"), _mem0_item
@@ -48,7 +50,9 @@ def _graph_item(place: str, item: dict[str, Any]) -> Iterator[Entry]:
         observations = item.get("observations") or ()
         for said in [observations] if isinstance(observations, str) else observations:
             # An observation lacks its subject, as in "Speaks Spanish".
-            text = said if name.lower() in said.lower() or not said.strip() else f"{name}: {said}"
+            said = said or ""
+            is_named = re.search(whole_words(re.escape(name.lower())), said.lower())
+            text = said if is_named or not said.strip() else f"{name}: {said}"
             yield Record(
                 place, (name, said), {"text": text, "origin": "observation"}, entities={name: kind}
             )
@@ -64,4 +68,10 @@ def _mem0_item(place: str, item: dict[str, Any]) -> Iterator[Entry]:
         "metadata": (item.get("metadata") or {}) | owners,
         "memory_type": "semantic",
     }
-    yield Record(place, ("mem0", item.get("id") or item["memory"]), fields, can_change=True)
+    yield Record(
+        place,
+        ("mem0", item.get("id") or item["memory"]),
+        fields,
+        can_change=True,
+        changed_at=item.get("updated_at"),
+    )

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 from cortexdb import arguments
@@ -25,6 +25,7 @@ _NAMES = {
     **{name: (name,) for name in ("origin", "kind", "memory_type", "key", "namespace", "fields")},
     **{name: (name,) for name in ("confidence", "valence", "arousal", "metadata")},
 }
+_KNOWN = {name for names in _NAMES.values() for name in names}
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
 
@@ -37,33 +38,21 @@ def csv_rows(source: Source) -> Iterator[Entry]:
     return each(_table(source), _Rows().read)
 
 
-def header_of(lines: list[str]) -> tuple[int, str] | None:
-    """The place and the delimiter of the first row that names a column of text."""
-    for place, line in enumerate(lines[:_TITLE_ROWS]):
-        splits = [
-            (next(csv.reader([line[:10_000]], delimiter=d, skipinitialspace=True), []), d)
-            for d in _DELIMITERS
-        ]
-        cells, delimiter = max(splits, key=lambda split: len(split[0]))
-        names = set(map(_plain, filter(None, cells)))
-        # A title such as "Notes" stands alone, over a wider header.
-        is_title = len(names) == 1 and (
-            _later := header_of(lines[place + 1 : _TITLE_ROWS])
-            if names & {*_NAMES["text"]}
-            else None
-        )
-        if names & set(_NAMES["text"]) and not is_title:
-            return place, delimiter
-    return None
+def header_of(lines: list[str]) -> tuple[int, str, float] | None:
+    """The header's place, its delimiter, and the share of its names that are known.
 
-
-def is_surely_a_table(head: str) -> bool:
-    """Whether a header names two known columns, which no line of prose does."""
-    known = {name for names in _NAMES.values() for name in names}
-    rows = (re.split(f"[{_DELIMITERS}]", line) for line in head.splitlines()[:_TITLE_ROWS])
-    return any(
-        len(known & {_plain(cell.strip('" ')) for cell in row}) > 1 and row[0] for row in rows
-    )
+    Of the rows that name a column of text, it is that with the most known names. So a title such
+    as "Notes" is passed over.
+    """
+    found = []
+    for (place, line), delimiter in product(enumerate(lines[:_TITLE_ROWS]), _DELIMITERS):
+        cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
+        names = [_plain(cell) for cell in cells if cell.strip()]
+        if ranks := [rank for rank, name in enumerate(_NAMES["text"]) if name in names]:
+            known = len(_KNOWN.intersection(names))
+            share = (known > 1) * known / len(names)
+            found.append(((known, -ranks[0], -place, len(cells)), (place, delimiter, share)))
+    return max(found, key=lambda each: each[0])[1] if found else None
 
 
 def _table(source: Source) -> Iterator[tuple[str, Any] | Problem]:
@@ -71,11 +60,15 @@ def _table(source: Source) -> Iterator[tuple[str, Any] | Problem]:
         raise InputError(
             f"No header names a column of text. Name it one of {', '.join(_NAMES['text'])}."
         )
-    skipped, delimiter = found
+    skipped, delimiter, _ = found
     csv.field_size_limit(max(csv.field_size_limit(), 2 * arguments.MAX_TEXT_BYTES))
     lines = (line for _, line in islice(numbered_lines(source), skipped, None))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    header = [cell.strip() for cell in next(reader)]
+    first = next(csv.reader([next(lines)], delimiter=delimiter, skipinitialspace=True))
+    names, skipped = [cell.strip() for cell in first], skipped + 1
+    header = [
+        f"{n} {place + 1}" if n and n in names[:place] else n for place, n in enumerate(names)
+    ]
     while True:
         place = f"line {skipped + reader.line_num + 1}"
         try:
@@ -83,7 +76,11 @@ def _table(source: Source) -> Iterator[tuple[str, Any] | Problem]:
         except StopIteration:
             return
         except csv.Error as error:
-            yield Problem(place, f"It has a stray or unclosed quote, or a cell too long ({error}).")
+            yield Problem(
+                place,
+                f"It has a stray or unclosed quote ({error}), up "
+                f"to line {skipped + reader.line_num}.",
+            )
             continue
         if len(header) == 1 and len(cells) > 1:
             cells = [f"{delimiter} ".join(filter(None, cells))]
@@ -91,7 +88,7 @@ def _table(source: Source) -> Iterator[tuple[str, Any] | Problem]:
             yield Problem(
                 place, f"It has more cells than the header. Quote any that hold {delimiter!r}."
             )
-        elif any(cells) and cells != header:
+        elif any(cells) and cells != names and not cells[0].startswith("```"):
             yield (
                 place,
                 {name: cell for name, cell in zip(header, cells, strict=False) if name and cell},
@@ -99,10 +96,12 @@ def _table(source: Source) -> Iterator[tuple[str, Any] | Problem]:
 
 
 class _Rows:
-    """A turn is known by those before it, so that a second "Yes" is not taken for the first."""
+    """A turn is known by those of its time before it, so that a second "Yes" is not taken
+    for the first.
+    """
 
     def __init__(self) -> None:
-        self._latest: dict[str, str] = {}
+        self._latest: dict[str, tuple[object, str]] = {}
 
     def read(self, place: str, value: Any) -> Iterable[Entry]:
         given: dict[str, Any] = {"text": value} if isinstance(value, str) else value
@@ -122,10 +121,11 @@ class _Rows:
         if row:
             item["metadata"] = row | item.get("metadata", {})
         if talk := item.get("conversation"):
-            self._latest[talk] = uid_of(
-                self._latest.get(talk, talk), item.get("speaker"), item.get("text")
-            )
-            return [Record(place, self._latest[talk], item)]
+            at, before = self._latest.get(str(talk), (None, ""))
+            said = [talk, *map(item.get, ("at", "speaker", "text"))]
+            identity = uid_of(before if at == item.get("at") else "", said)
+            self._latest[str(talk)] = item.get("at"), identity
+            return [Record(place, identity, item)]
         return [Record(place, None, item)]
 
 
