@@ -12,6 +12,16 @@ from cortexdb.store import derivations, memories, vector_index
 from cortexdb.store.database import Database, statement
 from cortexdb.store.namespaces import existing_id
 
+_HELD = (
+    "Purged, but another reader has the file open at an earlier state, so erasure from the disk is "
+    "pending. It finishes with the first write after that reader is done, or when the file is "
+    "closed."
+)
+_REPLICATED = (
+    "Purged, but the file is replicated. The text can stay on this disk until replication is "
+    "stopped, and the replica keeps it until its retention ends."
+)
+
 
 def purge(db: Database, ids: Iterable[object], namespace: str, force: bool) -> int:
     """Erase all of these memories, or none. Returns how many."""
@@ -46,7 +56,8 @@ def prune(db: Database, namespace: str, days: object, dry_run: object) -> list[M
         doomed = memories.load(db, sorted({*ids, *derivations.derived_from(db, ids)}))
         if ids and not is_dry:
             erase(db, ids)
-    warn_if_pending(db)
+    if ids and not is_dry:
+        warn_if_pending(db)
     return doomed
 
 
@@ -63,10 +74,4 @@ def erase(db: Database, ids: Collection[int]) -> None:
 
 def warn_if_pending(db: Database) -> None:
     if "wipe_log" in db.stored():
-        warnings.warn(
-            "Purged, but another reader has the file open at an earlier state, so erasure from "
-            "the disk is pending. It finishes with the first write after that reader is done, or "
-            "when the file is closed.",
-            CortexWarning,
-            stacklevel=4,
-        )
+        warnings.warn(_REPLICATED if db.is_replicated() else _HELD, CortexWarning, stacklevel=4)

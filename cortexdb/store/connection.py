@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import apsw
@@ -59,6 +59,25 @@ def replacing(target: Path) -> Iterator[Path]:
 def is_unwritable(path: Path) -> bool:
     """Whether the file is there, but it or its folder is read-only."""
     return os.access(path, os.F_OK) and not all(os.access(p, os.W_OK) for p in (path, path.parent))
+
+
+def follower_folder(path: Path) -> Path:
+    """Where Litestream keeps the copy that `path` is a hard link to."""
+    return path.with_name(f".{path.name}-follower")
+
+
+def is_followed(path: Path) -> bool:
+    """Whether `follow` made this very file. A marker would outlive it, and claim its successor."""
+    with suppress(OSError, ValueError):
+        real = path.resolve()
+        return any(real.samefile(copy) for copy in follower_folder(real).glob("*.db"))
+    return False
+
+
+def inode_of(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_ino
+    return None
 
 
 def open_arguments(path: Path, *, readonly: bool) -> tuple[str, int]:

@@ -1,12 +1,13 @@
 """`Database`: one file, a connection for each thread, and the transactions over them."""
 
 import json
+import os
 import threading
 import time
 import uuid
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
@@ -24,6 +25,8 @@ from cortexdb.store.connection import (
     configure,
     create_private,
     explained,
+    inode_of,
+    is_followed,
     is_unwritable,
     open_arguments,
     replacing,
@@ -43,6 +46,12 @@ def statement(name: str) -> str:
     return (files("cortexdb.sql") / f"{name}.sql").read_text("utf-8")
 
 
+@cache
+def _turn_at(_copy: Path, _pid: int) -> AbstractContextManager[object]:
+    """A process has one file lock on a copy, so reads that overlap would keep Litestream out."""
+    return threading.RLock()
+
+
 class Database(APSWDatabase):  # type: ignore[misc]
     """Runs peewee queries, as in `query.execute(db)`, and the statements in `sql/`.
 
@@ -57,7 +66,10 @@ class Database(APSWDatabase):  # type: ignore[misc]
             raise InputError("clock must be a function that returns a datetime.")
         self.path = path
         self.clock = clock
-        self.readonly = readonly or is_unwritable(path)
+        self._is_copy = is_followed(path)
+        self.readonly = readonly or self._is_copy or is_unwritable(path)
+        self._opened = threading.local()
+        self._turn = self._new_turn()
         self.overrides = dict(overrides)
         self._wait = overrides.get("lock_timeout", Settings.lock_timeout)
         self._connections: weakref.WeakSet[apsw.Connection] = weakref.WeakSet()
@@ -126,7 +138,7 @@ class Database(APSWDatabase):  # type: ignore[misc]
             self._mine().executemany(sql, bindings).fetchall()
 
     def execute_sql(self, sql: str, params: Bindings | None = None) -> Result:
-        with explained(self.path):
+        with self._turn, explained(self.path):
             return Result(self._mine(), sql, params)
 
     def last_id(self) -> int:
@@ -134,6 +146,11 @@ class Database(APSWDatabase):  # type: ignore[misc]
         return self._mine().last_insert_rowid()
 
     def require_writable(self) -> None:
+        if self._is_copy:
+            raise StoreError(
+                f"{self.path} is a read-only replica. Send writes to the writer, or, if that is "
+                "lost, run `cortexdb take-over` and open the file again."
+            )
         if self.readonly:
             raise StoreError(f"{self.path} is open read-only. Open a writable file to write.")
 
@@ -157,10 +174,13 @@ class Database(APSWDatabase):  # type: ignore[misc]
     def settings(self) -> Settings:
         return settings_in(self.stored() | self.overrides)
 
+    def is_replicated(self) -> bool:
+        return bool(self.run("SELECT 1 FROM setting WHERE name = 'replicated' AND value = 'true'"))
+
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Read from one snapshot."""
-        with explained(self.path), self._mine():
+        with self._turn, explained(self.path), self._mine():
             yield
 
     @contextmanager
@@ -193,13 +213,15 @@ class Database(APSWDatabase):  # type: ignore[misc]
         if self.readonly:
             return
         with suppress(StoreError):  # The commit is safe in the log, whatever happens here.
+            # Litestream holds the log until it has shipped it, and does the checkpoints. A wipe
+            # would wait for it in vain, so the mark stays until replication ends.
+            if self.is_replicated():
+                return
             mark = self.run("SELECT value FROM setting WHERE name = 'wipe_log'")
             if mark and self._checkpoint(apsw.SQLITE_CHECKPOINT_TRUNCATE):
                 with self._transaction(self._wait):
                     self.run("DELETE FROM setting WHERE name = 'wipe_log' AND value = ?", mark[0])
-            # Litestream must ship the log before it is reused, so it does the checkpoints.
-            if not self.run("SELECT 1 FROM setting WHERE name = 'replicated' AND value = 'true'"):
-                self._checkpoint(apsw.SQLITE_CHECKPOINT_PASSIVE)
+            self._checkpoint(apsw.SQLITE_CHECKPOINT_PASSIVE)
 
     def _checkpoint(self, mode: int) -> bool:
         connection = self._mine()
@@ -242,7 +264,12 @@ class Database(APSWDatabase):  # type: ignore[misc]
                 raise apsw.BusyError
             try:
                 connection.execute("BEGIN IMMEDIATE")
+                was_replicated = self.is_replicated()
                 yield
+                if was_replicated or self.is_replicated():
+                    # A replica's readers drop their cached pages only if Litestream rewrites the
+                    # first page, which most commits leave alone. This puts it in the log.
+                    connection.pragma("application_id", schema.APPLICATION_ID)
                 connection.execute("COMMIT")
             finally:
                 try:
@@ -254,6 +281,10 @@ class Database(APSWDatabase):  # type: ignore[misc]
     def _forget_connections(self) -> None:
         self._state.reset()
         self._connections, self._writer = weakref.WeakSet(), threading.Lock()
+        self._turn = self._new_turn()
+
+    def _new_turn(self) -> AbstractContextManager[object]:
+        return _turn_at(self.path.resolve(), os.getpid()) if self._is_copy else nullcontext()
 
     def _mine(self) -> apsw.Connection:
         if self._is_shut:
@@ -262,14 +293,22 @@ class Database(APSWDatabase):  # type: ignore[misc]
         return connection
 
     def connection(self) -> Any:
+        if self._is_copy and self._is_outdated():
+            self._state.reset()
         if self._state.conn is None:
             forks.require_safe(self.path)
+            self._opened.inode = inode_of(self.path)
             with explained(self.path):
                 connection = self._connect()
             self._state.set_connection(connection)
             self._connections.add(connection)
             forks.watch(connection, self.path)
         return self._state.conn
+
+    def _is_outdated(self) -> bool:
+        """Each start of `follow` puts a new file in the place of the one that is open."""
+        is_idle = self._state.conn is not None and not self._state.conn.in_transaction
+        return is_idle and inode_of(self.path) != self._opened.inode
 
     def _connect(self) -> apsw.Connection:
         connection = apsw.Connection(*open_arguments(self.path, readonly=self.readonly))
