@@ -27,6 +27,7 @@ from cortexdb.lifecycle.skills import Skills
 from cortexdb.lifecycle.spaces import Namespaces, Workspaces
 from cortexdb.lifecycle.upkeep import Upkeep
 from cortexdb.lifecycle.working import Working
+from cortexdb.observing import observe
 from cortexdb.reasoning.front import Reasoning
 from cortexdb.reasoning.verify import Judge
 from cortexdb.records import (
@@ -59,13 +60,10 @@ from cortexdb.store.rows import Row
 from cortexdb.store.sandbox import SandboxConnection
 from cortexdb.writing import vectors, versions
 from cortexdb.writing.drafts import Draft, draft, draft_all
-from cortexdb.writing.intentions import intention, teach
 from cortexdb.writing.remember import remember_all
 
 PathArgument = str | os.PathLike[str]
 Spaces = str | Sequence[str] | None
-
-_LONGEST_LOOK_UP = arguments.MAX_QUERY_BYTES // 4  # Characters, of up to four bytes.
 
 
 class Cortex:
@@ -278,19 +276,9 @@ class Cortex:
         `action` (store, look_up or neither) overrules the guess, and teaches the network. Injected
         context is never stored, nor unasked is an obvious secret. Other options are `remember`'s.
         """
-        decided = intention(self._db, self._models, message, action)
-        result = Observation(decided.action, decided.confidence)
-        about: list[int] = []
-        if decided.action == "store":
-            result = replace(
-                result, memory=self.remember(decided.text, namespace=namespace, **options)
-            )
-        elif decided.action == "look_up" and budget != 0:
-            hits = self.recall(decided.text[:_LONGEST_LOOK_UP], limit=10, namespace=namespace)
-            result = replace(result, context=hits.as_context(budget), recall_id=hits.recall_id)
-            about = [hit.id for hit in hits]
-        teach(self._db, decided, [result.memory.id] if result.memory else about)
-        return result
+        store = partial(self.remember, namespace=namespace, **options)
+        look_up = partial(self.recall, limit=10, namespace=namespace)
+        return observe(self._db, self._models, message, action, budget, store, look_up)
 
     def feedback(
         self,
