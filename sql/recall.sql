@@ -317,7 +317,7 @@ measured AS (
 -- `context`, and a penalty for each attribute in `prefer` that differs.
 cued AS MATERIALIZED (
     SELECT *,
-        (SELECT working FROM primed WHERE id = node_id) + iif(:context IS NULL, 0, coalesce((
+        iif(EXISTS (SELECT 1 FROM working), (SELECT working FROM primed WHERE id = node_id), 0) + iif(:context IS NULL, 0, coalesce((
             SELECT 2 * max(0, min(1,
                 (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:context)) - :no_bearing) / :bearing_span
             )) FROM chunk WHERE id = chunk_id AND vector IS NOT NULL
@@ -353,7 +353,7 @@ weighed AS (
         :w_asks * asks + :w_opens * opens + :w_turn_length * turn_length
             + :w_tells_time * tells_time + :w_note * note AS form,
         :w_feeling * feeling AS emotion,
-        coalesce(:associates ->> ('$.' || node_id), 0) AS association,
+        iif(:associates = '{}', 0, coalesce(:associates ->> ('$.' || node_id), 0)) AS association,
         :w_priming * cueing AS priming,
         :w_preference * max(-2, mismatch) AS preference
     FROM cued
@@ -370,7 +370,12 @@ best AS (
     FROM (SELECT *, max(vector + keyword + neighbours + conversation + speaker + time + form
                         + graph + workspace + priming + preference + emotion + association) AS match,
                  count(*) AS chunks_ranked
-          FROM weighed GROUP BY node_id)
+          FROM weighed GROUP BY node_id
+          -- The rest of the statement is slow for each row, so those that cannot win go here.
+          -- One that outdates another gets a head start, as it may yet be lifted.
+          ORDER BY min(match, match * kept) + 4 * EXISTS (SELECT 1 FROM conflict WHERE winner_id = node_id) DESC,
+                   at DESC, node_id DESC
+          LIMIT iif(:threshold IS NULL, :limit + 60, -1))
 ),
 -- The leading memories. The current version of a fact ranks as high as any that it outdates would,
 -- and those rank below it, by more than activation can undo. A query for an identifier that only
@@ -381,19 +386,24 @@ finalist AS (
                AS change,
            iif(outdated_by IS NULL, max(own_relevance) OVER fact, own_relevance) AS relevance
     FROM best WINDOW fact AS (PARTITION BY coalesce(outdated_by, node_id), identifier)
-    ORDER BY match + recency + change DESC, at DESC, node_id DESC LIMIT iif(:threshold IS NULL, :limit + 30, -1)
+    ORDER BY match + recency + change DESC, at DESC, node_id DESC LIMIT iif(:threshold IS NULL, :limit + 20, -1)
 ),
--- Activation and confidence are squashed to within their weights, so that they order near-ties and
--- bury nothing. Under strict_actr, what is below the :threshold cannot be retrieved.
-ranked AS MATERIALIZED (
+-- Their terms of activation, each read once: the view works a term out anew for each mention of it.
+active AS MATERIALIZED (
     SELECT finalist.*, base_level, protection, interference, suppression, strategic, capacity,
            downscaling, noise, cueing + link AS spreading, current_confidence,
-           kept * :w_activation * tanh((strength + noise + link) / 4) AS activation,
-           kept * :w_confidence * current_confidence AS confidence,
            derived, kind = 'skill' AS is_skill,
            coalesce((SELECT max(derived_id) FROM derivation WHERE source_id = node_id), node_id) AS family
     FROM finalist CROSS JOIN activation ON activation.id = node_id CROSS JOIN node ON node.id = node_id
-    WHERE :threshold IS NULL OR strength + noise + cueing + link + mismatch >= :threshold
+),
+-- Activation and confidence are squashed to within their weights, so that they order near-ties and
+-- bury nothing. Under strict_actr, what is below the :threshold cannot be retrieved.
+ranked AS (
+    SELECT *, kept * :w_activation * tanh((level + link) / 4) AS activation,
+           kept * :w_confidence * current_confidence AS confidence
+    FROM (SELECT *, base_level + protection + interference + suppression + strategic + capacity
+                    + downscaling + noise AS level FROM active)
+    WHERE :threshold IS NULL OR level + spreading + mismatch >= :threshold
 ),
 -- Distilled text ranks below all its sources, and a skill above the runs that it was compiled from.
 placed AS (

@@ -65,7 +65,7 @@ def add(
         db.run_many("INSERT INTO example_item VALUES (?, ?, ?, 0)", rows)
         if is_labelled:
             mark_labelled(db, [id])
-        else:
+        elif room(db, source) < 0:
             _trim(db, source, "label_number IS NULL ORDER BY id", MOST_WAITING)
 
 

@@ -24,6 +24,7 @@ SIGNALS = (
     *("graph", "workspace", "change", "activation", "confidence", "priming", "preference"),
     *("emotion", "association", "derivation", "recency"),
 )
+_TERMS = (*TERMS, "mismatch")
 RERANK_DEPTH = 30
 
 
@@ -61,12 +62,12 @@ def rerank_logits(query: Query, hits: list[Hit]) -> list[float]:
 
 
 def _hit(memory: Memory, row: Row) -> Hit:
-    terms = {name: float(row[name]) for name in (*TERMS, "mismatch")}
+    terms = dict(zip(_TERMS, map(float, row.pick(_TERMS)), strict=True))
     return Hit(
         **vars(memory) | {"outdated_by": row["outdated_by"]},  # As of the time asked about.
         score=row["score"],
         relevance=row["relevance"],
-        signals={name: float(row[name]) for name in SIGNALS},
+        signals=dict(zip(SIGNALS, map(float, row.pick(SIGNALS)), strict=True)),
         excerpt=body(memory.text, memory.fields)[row["start"] : row["start"] + row["length"]],
         activation=sum(terms.values()),
         terms=terms,

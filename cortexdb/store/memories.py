@@ -34,7 +34,7 @@ def load(db: Database, ids: Sequence[int]) -> list[Memory]:
         (json.dumps(ids),),
     )
     memories = []
-    for values in map(dict, rows):
+    for values in (dict(zip(row.keys(), row, strict=True)) for row in rows):
         decoded = {name: decode(values[name]) for name, decode in _DECODERS.items()}
         memories.append(Memory(**values | decoded))
     return memories

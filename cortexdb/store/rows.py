@@ -21,7 +21,7 @@ class Row(tuple[Any, ...]):
 
     def pick(self, names: tuple[str, ...]) -> Any:
         """The values of several columns, faster than one by one."""
-        return _getter(self._names, names)(tuple.__getitem__(self, slice(None)))
+        return _getter(self._names, names)((*self,))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _row, (self._names, tuple(self))
