@@ -1,4 +1,5 @@
 import re
+import shlex
 from dataclasses import fields
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 
 from cortexdb import Cortex
 from cortexdb.interfaces.cli import main
+from cortexdb.interfaces.daemon.tokens import read_tokens
 from cortexdb.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -24,13 +26,37 @@ def test_the_examples_run(page, tmp_path, monkeypatch, stock_sqlite):
         stock_sqlite(tmp_path / "memory.db", statement)
 
 
-def test_links_lead_somewhere():
-    broken = [
-        target
-        for page in PAGES.values()
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
-        if not (page.parent / target).exists()
+def test_the_commands_parse():
+    lines = [line for page in PAGES for text in blocks(page, "sh") for line in text.splitlines()]
+    commands = [
+        shlex.split(found[1], comments=True)
+        for line in lines
+        if (found := re.search(r"(?:^|\| |bin/)cortexdb (.*)", line))
     ]
+    assert len(commands) > 20
+    for words in commands:
+        with main.make_context("cortexdb", list(words)) as context:
+            verb = next(word for word in words if word in main.commands)
+            main.commands[verb].make_context(verb, words[words.index(verb) + 1 :], parent=context)
+
+
+def test_the_example_of_tokens_loads(tmp_path):
+    (file := tmp_path / "tokens.toml").write_text(*blocks("daemon.md", "toml"))
+    assert len(read_tokens(None, file)) == 2
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_somewhere():
+    broken = []
+    for page in PAGES.values():
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, name, anchor))
     assert broken == []
 
 

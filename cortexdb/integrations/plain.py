@@ -12,6 +12,10 @@ def to_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, default=_plain, ensure_ascii=False, indent=indent)
 
 
+def memory_count(count: int) -> str:
+    return "1 memory" if count == 1 else f"{count:,} memories"
+
+
 def by_name(row: Any) -> dict[str, Any]:
     """A row by column name. Where two columns share a name, the later is `name:2`.
 

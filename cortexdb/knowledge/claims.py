@@ -1,6 +1,6 @@
 """Read subject-predicate-object claims from English statements. When in doubt, give none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from cortexdb.knowledge.lexicon import LISTS, listed, root, stem
@@ -34,6 +34,7 @@ _STATES = {
 }
 _VAGUE = listed("grammar", "not_names")
 _PERSON_ROLES = listed("entities", "person_roles")
+_TOPIC_WORDS = {word for topic in LISTS["topics"] for word in listed("topics", topic)}
 _POINTING = PRONOUNS | {"your", "his", "her", "its", "their", "me", "us", "how", "why", "such"}
 _TIME_WORDS = {"last", "next", "yesterday", "tomorrow", "tonight", "ago", "every"}
 _PHRASE_ENDS = (PREPOSITIONS - {"of"}) | CONJUNCTIONS | AUXILIARIES | ADVERBS | _TIME_WORDS
@@ -115,9 +116,7 @@ def _read(clause: Statement, me: str) -> Iterator[Triple]:
     is_over = verbs & {"was", "were", "being"} and predicate.partition("_")[0] == "is"
     if not predicate or is_over or verbs & {"will", "may", "can"}:
         return
-    is_person = subject[-1].lower in {"i", *_PERSON_ROLES} or (
-        len(subject) == 1 and subject[0].text.istitle() and subject[0].sort is Sort.PLAIN
-    )
+    is_person = _is_a_person(subject)
     head = predicate.partition("_")[0]
     while (phrase := _phrase(rest)) and _is_a_referent(phrase, is_object=True):
         rest = rest[len(phrase) :]
@@ -281,6 +280,15 @@ def _name(phrase: list[Word], me: str) -> str:
     if first == "my":
         return f"{me}'s {joined(phrase[1:])}"
     return joined(phrase[1:] if first in DETERMINERS and phrase[1:] else phrase)
+
+
+def _is_a_person(subject: Sequence[Word]) -> bool:
+    """A lone capitalised word counts, unless it is a gerund or of a topic, like "Billing"."""
+    last = subject[-1]
+    is_a_thing = last.lower in _TOPIC_WORDS or (last.lower.endswith("ing") and len(last.lower) > 6)
+    return last.lower in {"i", *_PERSON_ROLES} or (
+        len(subject) == 1 and last.text.istitle() and last.sort is Sort.PLAIN and not is_a_thing
+    )
 
 
 def _canonical(predicate: str, is_person: bool) -> str:

@@ -13,7 +13,7 @@ from cortexdb.errors import StoreError
 
 _ADVICE = {
     apsw.BusyError: "is locked by another writer. Try again, or raise the setting lock_timeout",
-    apsw.NotADBError: "is not a SQLite file. Choose another path",
+    apsw.NotADBError: "is not a SQLite file. Choose another path, or restore a backup",
     apsw.CorruptError: "is damaged or cut short. Restore it from a backup",
     apsw.FullError: "cannot grow, because the disk is full. Free some space",
     apsw.ReadOnlyError: "is read-only. Write to a copy, or change its permissions",
@@ -31,6 +31,15 @@ def explained(path: Path) -> Iterator[None]:
         raise StoreError(f"{path} {advice}.") from error
     except OSError as error:
         raise StoreError(f"Cannot use {path}: {error.strerror}. Choose another path.") from error
+
+
+def require_content(path: Path) -> None:
+    """Refuse a missing or empty file, which opening would turn into a new store."""
+    with explained(path):
+        if not path.exists():
+            raise StoreError(f"There is no file at {path}. Check the path.")
+        if not path.stat().st_size:
+            raise StoreError(f"{path} is empty. If it held memories, restore a backup.")
 
 
 def create_private(path: Path) -> None:

@@ -30,6 +30,7 @@ from cortexdb.store.connection import (
     is_unwritable,
     open_arguments,
     replacing,
+    require_content,
 )
 from cortexdb.store.rows import Result, Row
 
@@ -85,8 +86,8 @@ class Database(APSWDatabase):  # type: ignore[misc]
         with explained(self.path):
             if not self.readonly:
                 create_private(self.path)
-            elif not self.path.exists():
-                raise StoreError(f"There is no file at {self.path}. Check the path.")
+            else:
+                require_content(self.path)
             schema.migrate(self._mine(), self.path, self._wait)
         self.checkpoint()
         self.change_settings({} if self.readonly else self.overrides)

@@ -215,8 +215,21 @@ def test_consolidate_and_prune(cli):
     report = as_json(cli, "consolidate")
     assert (report["replayed"], report["archived"]) == (1, 1)
     assert "passing" in cli("prune", "--days", "0", "--dry-run").stdout
-    assert cli("prune", "--days", "0").stderr == "Erased 1.\n"
+    assert cli("prune", "--days", "0").stderr == "Erased 1 memory.\n"
     assert [cli("run-upkeep").stdout for _ in "12"] == [
         "Ran decay and consolidation.\n",
         "Nothing is due.\n",
     ]
+
+
+@pytest.mark.parametrize("words", [["check"], ["backup", "to.db"], ["export", "-o", "to.json"]])
+def test_a_missing_or_emptied_file_is_not_passed_as_sound(cli, tmp_path, monkeypatch, words):
+    monkeypatch.chdir(tmp_path)
+    assert "There is no file" in cli("--db", "typo.db", *words, status=1).stderr
+    (tmp_path / "cut.db").touch()
+    assert "is empty" in cli("--db", "cut.db", *words, status=1).stderr
+    assert not [*tmp_path.glob("t*.db"), *tmp_path.glob("*.json")]
+
+
+def test_a_global_option_after_the_verb_is_shown_its_place(cli):
+    assert "Put --db before the verb" in cli("recall", "--db", "a.db", "tea", status=2).stderr

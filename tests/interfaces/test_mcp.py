@@ -57,7 +57,7 @@ async def admin_tools(call):
     assert await call("resolve", conflict=1, keep="newer") == "Kept newer."
     assert await call("protect", id=1, on=False) == "Unprotected #1."
     assert json.loads(await call("consolidate"))["archived"] == 0
-    assert await call("purge", ids=[1]) == "Purged 1."
+    assert await call("purge", ids=[1]) == "Purged 1 memory."
     assert await call("sql", query="SELECT count(*) AS n FROM memories") == '["n"]\n[4]'
     assert "read-only" in await call("sql", query="DELETE FROM node", fails=True)
     assert json.loads(await call("stats"))["memories"] == 4

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from cortexdb.integrations import replies
-from cortexdb.integrations.plain import to_json
+from cortexdb.integrations.plain import memory_count, to_json
 from cortexdb.integrations.session import Needs, Session
 from cortexdb.integrations.tools.table import Toolset
 
@@ -77,4 +77,4 @@ def purge(session: Session, ids: Sequence[int], force: bool = False) -> str:
     """Erase memories for good. force: even protected ones."""
     for id in ids:
         session.on(session.cortex.inspect, id)  # Each must be within the session's reach.
-    return f"Purged {session.cortex.purge(*ids, force=force, namespace='*')}."
+    return f"Purged {memory_count(session.cortex.purge(*ids, force=force, namespace='*'))}."

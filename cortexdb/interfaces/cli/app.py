@@ -35,6 +35,9 @@ class _Group(click.Group):
         except CortexError as error:
             raise click.ClickException(" ".join(str(error).split())) from error
         except click.UsageError as error:
+            option = getattr(error, "option_name", None)
+            if isinstance(error, click.NoSuchOption) and any(option in p.opts for p in self.params):
+                raise click.UsageError(f"Put {option} before the verb.") from error
             if not isinstance(error, click.exceptions.NoArgsIsHelpError):
                 raise click.UsageError(f"{error.format_message()} See --help.") from error
             raise
@@ -90,13 +93,17 @@ def read_text(file: IO[Any], most: int = -1) -> str:
 
 
 def open_cortex(
-    namespace: str | None = None, *, upkeep: bool = False, **overrides: Any
+    namespace: str | None = None, *, upkeep: bool = False, creates: bool = True, **overrides: Any
 ) -> "Cortex":
     """The file that the global options name. It is closed when the command ends."""
     from cortexdb.cortex import Cortex
+    from cortexdb.settings import resolve_path
+    from cortexdb.store.connection import require_content
 
     context = click.get_current_context()
     given = context.obj | overrides
+    if not creates:
+        require_content(resolve_path(given["db"]))
     chosen = given["namespace"] if namespace is None else namespace
     cortex = Cortex(
         given["db"],
@@ -112,6 +119,7 @@ def verb(
     show: Callable[[Any], object],
     group: click.Group = main,
     has_failed: Callable[[Any], bool] = lambda _: False,
+    creates: bool = True,
     **settings: Any,
 ) -> Callable[[Command], Command]:
     """Make a command of a function from an open `Cortex` to a result, which `show` prints."""
@@ -119,7 +127,7 @@ def verb(
     def register(function: Command) -> Command:
         @functools.wraps(function)
         def run(namespace: str | None, as_json: bool, **given: Any) -> None:
-            result = function(open_cortex(namespace), **given)
+            result = function(open_cortex(namespace, creates=creates), **given)
             if as_json:
                 click.echo(to_json(result, indent=2).encode())  # UTF-8 under any code page.
             else:

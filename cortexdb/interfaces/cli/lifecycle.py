@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cortexdb import arguments
+from cortexdb.integrations.plain import memory_count
 from cortexdb.interfaces.cli import display
 from cortexdb.interfaces.cli.app import chosen_namespace, note, verb
 from cortexdb.records import Consolidation, Memory
@@ -35,7 +36,7 @@ def run_upkeep(cortex: Cortex) -> list[str]:
 def prune(cortex: Cortex, days: float, dry_run: bool) -> list[Memory]:
     """Erase, for good, the memories that have long been dormant."""
     pruned = cortex.prune(days=days, dry_run=dry_run)
-    note(f"{'Would erase' if dry_run else 'Erased'} {len(pruned):,}.")
+    note(f"{'Would erase' if dry_run else 'Erased'} {memory_count(len(pruned))}.")
     return pruned
 
 

@@ -9,6 +9,7 @@ import click
 
 from cortexdb import arguments
 from cortexdb.errors import InputError, ItemError
+from cortexdb.integrations.plain import memory_count
 from cortexdb.interfaces.cli import display
 from cortexdb.interfaces.cli.app import (
     TEXT_FILE,
@@ -126,7 +127,7 @@ def unprotect(cortex: Cortex, id: int) -> Memory:
     return cortex.unprotect(id)
 
 
-@verb(lambda result: click.echo(f"Purged {result['purged']:,}."))
+@verb(lambda result: click.echo(f"Purged {memory_count(result['purged'])}."))
 @click.argument("ids", type=int, nargs=-1, required=True)
 @_force
 def purge(cortex: Cortex, ids: tuple[int, ...], force: bool) -> dict[str, int]:

@@ -52,9 +52,8 @@ def _search_options(command: Command) -> Command:
 
 
 def show_hits(hits: Hits, explain: bool) -> None:
-    names = (
-        [name for name in hits[0].signals if any(h.signals.get(name) for h in hits)] if hits else []
-    )
+    shown = {name for hit in hits for name, share in hit.signals.items() if round(share, 2)}
+    names = [name for name in hits[0].signals if name in shown] if hits else []
     rows = []
     for hit, quote in zip(hits, hits.quotes(), strict=True):
         shares = ", ".join(f"{name} {hit.signals.get(name, 0):+.2f}" for name in names)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cortexdb import arguments
+from cortexdb.integrations.plain import memory_count
 from cortexdb.interfaces.cli import display
 from cortexdb.interfaces.cli.app import chosen_namespace, note, verb
 from cortexdb.records import Imported
@@ -15,7 +16,11 @@ if TYPE_CHECKING:
     from cortexdb.cortex import Cortex
 
 
-@verb(lambda result: click.echo(f"Exported {result['memories']:,} to {result['path']}"))
+def _show_export(result: dict[str, Any]) -> None:
+    click.echo(f"Exported {memory_count(result['memories'])} to {result['path']}")
+
+
+@verb(_show_export, creates=False)
 @click.option(
     "--output", "-o", required=True, metavar="FILE", help=".json, .json.gz, .json.zst or .md"
 )

@@ -27,14 +27,14 @@ def stats(cortex: Cortex) -> Stats:
 @click.option("--repair", is_flag=True, help="Rebuild the indexes and all else that is derived.")
 def check(as_json: bool, repair: bool) -> None:
     """Test the file and its indexes. Exits with 1 on a problem."""
-    result = open_cortex().check(repair=repair)
+    result = open_cortex(creates=False).check(repair=repair)
     click.echo(to_json(result, indent=2) if as_json else "\n".join(result.problems) or "ok")
     if not (result.ok or repair):
         note("`cortexdb check --repair` rebuilds what is derived. For other damage, use a backup.")
     raise click.exceptions.Exit(int(not result.ok))
 
 
-@verb(lambda result: click.echo(f"Backed up to {result['path']}"))
+@verb(lambda result: click.echo(f"Backed up to {result['path']}"), creates=False)
 @click.argument("path")
 @click.option("--with-model", is_flag=True, help="Pack the embedder in, for an offline machine.")
 def backup(cortex: Cortex, path: str, with_model: bool) -> dict[str, Path]:

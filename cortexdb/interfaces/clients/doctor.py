@@ -9,6 +9,7 @@ from pathlib import Path
 from cortexdb.cortex import Cortex
 from cortexdb.encoders import cache, catalog
 from cortexdb.errors import CortexError
+from cortexdb.integrations.plain import memory_count
 from cortexdb.interfaces.clients.files import CLIENTS, HOOKS_FILE, SERVER, ConfigFile
 from cortexdb.interfaces.clients.installing import options_in, own_hooks
 from cortexdb.interfaces.daemon import control
@@ -39,7 +40,7 @@ def _file_and_model(path: Path, model: str | None) -> Iterator[Finding]:
     try:
         with Cortex(path, model=model, readonly=True) as cortex:
             result, stats = cortex.check(), cortex.stats()
-            summary = [f"{path} holds {stats.memories:,} memories.", *stats.suggestions]
+            summary = [f"{path} holds {memory_count(stats.memories)}.", *stats.suggestions]
             yield Finding(what, result.ok, " ".join(result.problems or summary))
             what = "model"
             yield Finding(what, True, cortex._load_model())
