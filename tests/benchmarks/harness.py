@@ -3,11 +3,14 @@
 import argparse
 import json
 import math
+import re
 import statistics
 import tempfile
 import time
 import warnings
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain, count, zip_longest
 from pathlib import Path
 
 from cortexdb import Cortex, CortexWarning
@@ -101,16 +104,71 @@ def p95(values):
     return statistics.quantiles(values, n=20)[-1]
 
 
+class Figures:
+    """The numbers in a run's tables, by header, row and column, and those of a baseline."""
+
+    def __init__(self, save=None, compare=None):
+        self._file, self._tables = save, {}
+        self._baseline = json.loads(compare.read_bytes()) if compare else {}
+
+    def cells(self, header, rows):
+        """The rows as text, each number beside its ratio to the baseline's, if that has one."""
+        title = _unused(" | ".join(header), self._tables)
+        numbers = self._tables[title] = {}
+        shown = []
+        for row in rows:
+            row = [statistics.fmean(v) if isinstance(v, list) else v for v in row]
+            found = [_number(value) for value in row]
+            words = [str(v) for v, number in zip(row, found, strict=True) if number is None]
+            name = _unused(" | ".join(filter(None, words)), numbers)
+            numbers[name] = {c: n for c, n in zip(header, found, strict=False) if n is not None}
+            before = self._baseline.get(title, {}).get(name, {})
+            shown.append([])
+            for column, value, number in zip_longest(header, row, found, fillvalue=""):
+                text = f"{value:.3f}" if isinstance(value, float) else str(value)
+                if isinstance(number, float) and before.get(column):
+                    text += f" (×{number / before[column]:.2f})"
+                shown[-1].append(text)
+        if self._file:
+            self._file.write_text(json.dumps(self._tables, indent=2) + "\n")
+        return shown
+
+
+def _number(value):
+    """The number in a cell, also one that is already formatted, such as "1,200" or "54%"."""
+    found = re.fullmatch(r"([-+]?\d[\d,]*\.?\d*(?:e[-+]?\d+)?) ?%?", str(value))
+    return float(found[1].replace(",", "")) if found else None
+
+
+def _unused(name, taken):
+    """Tables and rows with the same words are told apart by their order."""
+    return next(n for n in chain([name], (f"{name} #{n}" for n in count(2))) if n not in taken)
+
+
+_figures = Figures()
+
+
 def table(header, rows):
     """Print a Markdown table. A list of numbers is shown as its mean."""
-
-    def cell(value):
-        value = statistics.fmean(value) if isinstance(value, list) else value
-        return f"{value:.3f}" if isinstance(value, float) else str(value)
-
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(map(cell, row))} |")
+    for row in (header, ["---"] * len(header), *_figures.cells(header, rows)):
+        print(f"| {' | '.join(row)} |")
     print(flush=True)
+
+
+def parse(parser):
+    """A program's arguments, with `--save` and `--compare`, which `table` then obeys."""
+    global _figures
+    add = partial(parser.add_argument, type=Path, metavar="FILE")
+    add("--save", help="write the tables' numbers to this file, as JSON")
+    add("--compare", help="show each number beside its ratio to the one saved in this file")
+    given = parser.parse_intermixed_args()
+    if given.save and not given.save.parent.is_dir():
+        parser.error(f"there is no folder {given.save.parent}")
+    try:
+        _figures = Figures(given.save, given.compare)
+    except (OSError, ValueError) as error:
+        parser.error(f"cannot read the baseline {given.compare}: {error}")
+    return given
 
 
 def command_line(description, sections):
@@ -118,5 +176,5 @@ def command_line(description, sections):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of data sets")
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; default: all")
-    given = parser.parse_args()
+    given = parse(parser)
     return given.data, [sections[name] for name in given.sections or sections]
