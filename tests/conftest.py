@@ -19,6 +19,8 @@ from cortexdb.interfaces.cli import main
 
 # The tests run in several processes, whose pools of threads would otherwise fight for the cores.
 os.environ["OMP_NUM_THREADS"] = "1"
+# Some tests import ONNX Runtime before the product does.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 _COMMAND = "from cortexdb.__main__ import main; main()"
 _ON_THE_FAKE_MODEL = """

@@ -1,1 +1,6 @@
 """Pretrained models: fetching, converting and running them."""
+
+import os
+
+# ONNX Runtime reports usage to its makers unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import corpora
 from baselines import Baselines
-from harness import HeldOut, Store, milliseconds, p50, p95, recall_at, reciprocal_rank, table
+from harness import HeldOut, Store, milliseconds, p50, p95, parse, recall_at, reciprocal_rank, table
 from saved_vectors import SavedVectors
 
 from cortexdb.text.speakers import spoken
@@ -77,4 +77,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     with tempfile.TemporaryDirectory() as scratch:
-        main(parser.parse_args().file, scratch)
+        main(parse(parser).file, scratch)

@@ -18,7 +18,7 @@ import apsw
 import corpora
 import numpy as np
 import sqlite_vec
-from harness import milliseconds, p50, p95, table
+from harness import milliseconds, p50, p95, parse, table
 from saved_vectors import SavedVectors
 
 from cortexdb import Cortex
@@ -129,6 +129,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
     parser.add_argument("--million", action="store_true")
-    given = parser.parse_args()
+    given = parse(parser)
     with tempfile.TemporaryDirectory() as scratch:
         main(given.data, given.million, Path(scratch))
