@@ -1,5 +1,6 @@
 """Store what a reader yields. A record's `uid` comes from its source, so it is stored only once."""
 
+import json
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
@@ -15,6 +16,7 @@ from cortexdb.transfer.readers.entries import Document, Entry, GraphEntry, Recor
 from cortexdb.transfer.tally import Options, Tally, uid_of
 from cortexdb.transfer.times import read_time
 from cortexdb.writing.drafts import Draft, draft
+from cortexdb.writing.indexing import retag
 from cortexdb.writing.remember import remember_all
 
 _BATCH_CHUNKS = 128
@@ -93,12 +95,17 @@ class Loader:
         blocks = {prefix + uid_of(record.identity)[:16]: record for record in document.records}
         gone = {text: id for key, (id, text) in held.items() if key not in blocks and text}
         self._tally.counts["repeated"] += len(document.records) - len(blocks)
+        self._retag([held[key][0] for key in blocks if key in held], document.tags)
         for key, record in blocks.items():
             if key in held or (held and self._options.skip_existing):
                 self._tally.count("repeated" if key in held else "skipped", self._space)
                 continue
             try:
-                item = self._item(record) | {"namespace": self._space, "key": key}
+                item = self._item(record) | {
+                    "namespace": self._space,
+                    "key": key,
+                    "tags": document.tags,
+                }
                 near = [text[:500] for text in list(gone)[:_MOST_COMPARED]]
                 edited = get_close_matches(item["text"][:500], near, 1, 0.5)
                 old = gone.pop(list(gone)[near.index(edited[0])]) if edited else None
@@ -123,6 +130,19 @@ class Loader:
                     self._db.run_many(
                         "UPDATE node SET superseded_at = max(at, ?) WHERE id = ?", rows
                     )
+
+    def _retag(self, ids: list[int], given: list[str] | None) -> None:
+        """A file's unchanged blocks follow its tags."""
+        if not ids or self._options.dry_run or self._options.skip_existing:
+            return
+        tags = arguments.tags(given)
+        if stale := self._db.run(
+            "SELECT id FROM node WHERE id IN (SELECT value FROM json_each(?)) AND tags <> ?",
+            (json.dumps(ids), json.dumps(tags, ensure_ascii=False)),
+        ):
+            with self._db.writing():
+                for (id,) in stale:
+                    retag(self._db, id, tags)
 
     def _holders(self, space: str, first: str, last: str) -> dict[str, tuple[int, str | None]]:
         """The current memories with keys in this range.

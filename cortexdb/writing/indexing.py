@@ -1,5 +1,6 @@
 """Enter a stored memory in the tag and keyword indexes."""
 
+import json
 from collections.abc import Sequence
 
 from cortexdb.store.database import Database
@@ -18,3 +19,10 @@ def index(db: Database, id: int, tags: Sequence[str], pieces: Sequence[Chunk]) -
     db.run_many(
         "INSERT INTO chunk_fts (rowid, text) VALUES (?, ?)", [(id, c.terms) for id, c in chunks]
     )
+
+
+def retag(db: Database, id: int, tags: Sequence[str]) -> None:
+    """Replace its tags, inside the caller's transaction."""
+    db.run("UPDATE node SET tags = ? WHERE id = ?", (json.dumps(tags, ensure_ascii=False), id))
+    db.run("DELETE FROM tag WHERE node_id = ?", (id,))
+    db.run_many("INSERT INTO tag VALUES (?, ?)", [(tag, id) for tag in tags])

@@ -228,6 +228,33 @@ def test_an_edited_file_supersedes_what_changed(cortex, bring, tmp_path):
     assert bring(NOTE, "Ops.md").added == 2 and len(cortex.history(1)) == 3
 
 
+def test_unchanged_blocks_follow_the_tags_of_their_file(cortex, bring):
+    note = "---\ntags: {}\n---\nShip on Fridays.\n"
+    bring(note.format("draft"), "Ops.md")
+    for held_back in ("dry_run", "skip_existing"):
+        bring(note.format("final"), "Ops.md", **{held_back: True})
+        assert cortex.get(1).tags == ("draft",)
+    assert bring(note.format("final, é"), "Ops.md").added == 0
+    assert [hit.tags for hit in cortex.recall("ship", tags="final")] == [("final", "é")]
+    assert not cortex.recall("ship", tags="draft") and cortex.check().ok
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept", "places"),
+    [
+        (['"open,Ann', "tea,Bo", "", "milk,Cy"], ["tea", "milk"], ["line 2"]),
+        (['"open,Ann', "tea,Bo", '"two', 'lines",Cy'], ["tea", "two\nlines"], ["line 2"]),
+        (['"open,Ann', "tea,Bo", '"too,Cy', "milk,Di"], ["tea", "milk"], ["line 2", "line 4"]),
+        (['"one', 'a "stray" quote', "tea,Bo"], ["tea"], ["line 2", "line 3"]),
+        (['a","b'] * 4, [], ["line 2", "lines 3 to 5"]),
+    ],
+)
+def test_an_unclosed_quote_costs_only_its_own_row(cortex, bring, rows, kept, places):
+    result = bring("\n".join(["text,speaker", *rows]), "a.csv")
+    assert texts(stored(cortex)) == kept
+    assert [problem.place.removeprefix("a.csv, ") for problem in result.problems] == places
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

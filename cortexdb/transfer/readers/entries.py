@@ -36,6 +36,7 @@ class Document:
 
     origin: str
     records: list[Record]
+    tags: list[str] | None
 
 
 @dataclass(frozen=True)

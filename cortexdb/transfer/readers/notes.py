@@ -48,12 +48,12 @@ def markdown(source: Source) -> Iterator[Entry]:
             text = "\n" * front[0].count("\n") + text[front.end() :]
     title, records = PurePosixPath(source.name).stem, []
     for line, headings, block in _blocks(text):
-        item = {"text": block, "metadata": {"source": source.name}, **shared}
+        item = {"text": block, "metadata": {"source": source.name}, "at": shared.get("at")}
         item["fields"] = {"section": " > ".join(headings)}
         targets = [] if block.startswith(("```", "~~~")) else _LINK.findall(block)
         links = [(title, "links_to", name) for target in targets if (name := target.strip())]
         records.append(Record(f"line {line}", (headings, block), item, links=links))
-    yield Document(source.origin, records)
+    yield Document(source.origin, records, shared.get("tags"))
 
 
 def plain_text(source: Source) -> Iterator[Entry]:

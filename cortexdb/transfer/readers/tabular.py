@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, product
@@ -62,26 +63,17 @@ def _table(source: Source) -> Iterator[tuple[str, Any] | Problem]:
         )
     skipped, delimiter, _ = found
     csv.field_size_limit(max(csv.field_size_limit(), 2 * arguments.MAX_TEXT_BYTES))
-    lines = (line for _, line in islice(numbered_lines(source), skipped, None))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    first = next(csv.reader([next(lines)], delimiter=delimiter, skipinitialspace=True))
-    names, skipped = [cell.strip() for cell in first], skipped + 1
+    lines = islice(numbered_lines(source), skipped, None)
+    first = next(csv.reader([next(lines)[1]], delimiter=delimiter, skipinitialspace=True))
+    names = [cell.strip() for cell in first]
     header = [
         f"{n} {place + 1}" if n and n in names[:place] else n for place, n in enumerate(names)
     ]
-    while True:
-        place = f"line {skipped + reader.line_num + 1}"
-        try:
-            cells = [cell.strip() for cell in next(reader)]
-        except StopIteration:
-            return
-        except csv.Error as error:
-            yield Problem(
-                place,
-                f"It has a stray or unclosed quote ({error}), up "
-                f"to line {skipped + reader.line_num}.",
-            )
+    for row in _cells(lines, delimiter, len(header)):
+        if isinstance(row, Problem):
+            yield row
             continue
+        place, cells = row
         if len(header) == 1 and len(cells) > 1:
             cells = [f"{delimiter} ".join(filter(None, cells))]
         if any(cells[len(header) :]):
@@ -89,10 +81,43 @@ def _table(source: Source) -> Iterator[tuple[str, Any] | Problem]:
                 place, f"It has more cells than the header. Quote any that hold {delimiter!r}."
             )
         elif any(cells) and cells != names and not cells[0].startswith("```"):
-            yield (
-                place,
-                {name: cell for name, cell in zip(header, cells, strict=False) if name and cell},
-            )
+            named = zip(header, cells, strict=False)
+            yield place, {name: cell for name, cell in named if name and cell}
+
+
+def _cells(
+    lines: Iterator[tuple[int, str]], delimiter: str, width: int
+) -> Iterator[tuple[str, list[str]] | Problem]:
+    """An unclosed quote takes in the lines after it, so each of those is read once more.
+
+    Then it must fill the header's `width`, or it may be only a piece of the broken cell.
+    """
+    again, taken, doubted = deque[tuple[int, str]](), list[tuple[int, str]](), 0
+
+    def take() -> str:
+        taken.append(again.popleft() if again else next(lines))
+        return taken[-1][1]
+
+    while True:
+        taken.clear()
+        reader = csv.reader(iter(take, ""), delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error as error:
+            (first, _), *rest = taken
+            lost = [number for number, _ in rest if number <= doubted]
+            again.extend(rest[len(lost) :])
+            doubted = max(doubted, taken[-1][0])
+            place = f"lines {first} to {lost[-1]}" if lost else f"line {first}"
+            yield Problem(place, f"It has a stray or unclosed quote ({error}).")
+            continue
+        place = f"line {taken[0][0]}"
+        if taken[0][0] <= doubted and any(cells) and len(cells) < width:
+            yield Problem(place, "It follows an unclosed quote, and is not a whole row.")
+        else:
+            yield place, cells
 
 
 class _Rows:
