@@ -43,8 +43,8 @@ def of_analysis(analysis: Analysis, verbose: bool = False) -> str:
 
 def of_code(result: CodeCheck) -> str:
     lines = [
-        f"{result.status.capitalize()} on the backend {result.backend}, "
-        f"with {result.asserts} asserts held."
+        f"{result.status.capitalize()} on the backend {result.backend}. "
+        f"Asserts that held: {result.asserts}."
     ]
     lines += [f"Score {result.score:.2f}, {result.label}.", *filter(None, [result.error])]
     lines += [f"This assert cannot fail: {each}" for each in result.vacuous[:_MOST_ITEMS]]

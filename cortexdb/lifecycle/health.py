@@ -30,7 +30,7 @@ def stats(db: Database) -> Stats:
         suggestions.append(f"{waiting:,} chunks have no vector yet. Run `cortexdb reindex`.")
     examples = max((each.waiting for each in training.statuses(db)), default=0)
     if examples and not training.can_train():
-        suggestions.append(f"{examples:,} labelled examples are waiting. {training.INSTALL}")
+        suggestions.append(f"Labelled examples waiting: {examples:,}. {training.INSTALL}")
     return Stats(
         **dict(figures),
         namespaces={name: count for name, count in namespaces},  # noqa: C416

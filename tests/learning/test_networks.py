@@ -99,7 +99,8 @@ def test_the_view_lists_ten_networks_within_the_budget(cortex, path, stock_sqlit
 
 def test_a_trained_file_works_without_torch(taught, python):
     output, errors = python(WITHOUT_TORCH, users.UNSEEN[0]).communicate()
-    assert output.startswith("True 0 (") and "examples are waiting. Install torch" in output, errors
+    assert output.startswith("True 0 (") and "examples waiting" in output, errors
+    assert "Install torch" in output
     assert "Training needs torch" in output
 
 

@@ -43,10 +43,8 @@ def _show(result: Imported) -> None:
         for name in ("superseded", "relations", "failed")
         if (n := getattr(result, name))
     ]
-    click.echo(
-        f"{'Would read' if is_dry else 'Read'} as "
-        f"{result.format or 'nothing'}: {', '.join(counts)}."
-    )
+    read = f"as {result.format}" if result.format else "nothing"
+    click.echo(f"{'Would read' if is_dry else 'Read'} {read}: {', '.join(counts)}.")
 
 
 @verb(_show, has_failed=lambda result: result.failed > 0)

@@ -18,11 +18,11 @@ export function chooseNamespace(name) {
 export const token = () => sessionStorage.getItem(TOKEN);
 export const useToken = (secret) => sessionStorage.setItem(TOKEN, secret);
 
-/** Call a verb that takes no namespace. A refusal throws an error with the HTTP `status`. */
-export async function callOnFile(verb, body = {}) {
+/** A refusal throws an error with the HTTP `status`. */
+async function send(method, verb, body) {
   const headers = { "Content-Type": "application/json" };
   if (token()) headers.Authorization = `Bearer ${token()}`;
-  const request = { method: "POST", headers, body: JSON.stringify(body) };
+  const request = { method, headers, body: JSON.stringify(body) };
   const response = await fetch(`/api/${verb}`, request).catch(() => {
     throw new Error("The daemon does not answer. Start it with “cortexdb ui”.");
   });
@@ -33,4 +33,6 @@ export async function callOnFile(verb, body = {}) {
   throw Object.assign(error, { status: response.status });
 }
 
+export const settings = () => send("GET", "settings");
+export const callOnFile = (verb, body = {}) => send("POST", verb, body);
 export const call = (verb, body) => callOnFile(verb, { ...body, namespace });

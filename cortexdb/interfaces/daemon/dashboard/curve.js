@@ -5,14 +5,14 @@ import { day, decimal, moment } from "./format.js";
 
 const { circle, line, polygon, polyline, text, title } = svg;
 
-const DORMANT_BELOW = -2;
 const HEIGHT = 270;
 const MARGIN = { top: 24, right: 8, bottom: 28, left: 28 };
 
 const scale = (from, to, start, end) => (value) =>
   start + ((value - from) / (to - from)) * (end - start);
 
-export function forgettingCurve(samples, accesses) {
+/** `threshold` is the level of dormancy, or null if that is not known. */
+export function forgettingCurve(samples, accesses, threshold) {
   // Drawn near its size on the screen, so that the labels stay legible on a phone.
   const width = Math.min(680, innerWidth - 64);
   const [left, right] = [MARGIN.left, width - MARGIN.right];
@@ -21,8 +21,8 @@ export function forgettingCurve(samples, accesses) {
   const points = samples.map(([at, level]) => ({ at: Date.parse(at), level }));
   const levels = points.map(({ level }) => level);
   const [start, end] = [points[0].at, points.at(-1).at];
-  const low = Math.floor(Math.min(DORMANT_BELOW - 1, ...levels));
-  const high = Math.ceil(Math.max(1, ...levels));
+  const low = Math.floor(Math.min((threshold ?? 0) - 1, ...levels));
+  const high = Math.ceil(Math.max(1, threshold ?? 0, ...levels));
   const x = scale(start, end, left, right);
   const y = scale(low, high, bottom, top);
 
@@ -60,7 +60,7 @@ export function forgettingCurve(samples, accesses) {
       ]),
     across(low, "rule"),
     polygon({ class: "area", points: area.join(" ") }),
-    across(DORMANT_BELOW, "threshold"),
+    threshold !== null && across(threshold, "threshold"),
     line({ class: "now", x1: x(now.at), x2: x(now.at), y1: top - 4, y2: bottom }),
     label("now", x(now.at), top - 10, "middle"),
     polyline({ class: "past", points: past.join(" ") }),
@@ -74,7 +74,7 @@ export function forgettingCurve(samples, accesses) {
   const legend = [
     key("past", "so far"),
     key("future", "if unused"),
-    key("threshold", "dormant below"),
+    threshold !== null && key("threshold", `dormant below ${decimal(threshold, 1)}`),
     key("access", "an access"),
   ];
   return html.figure(chart, html.figcaption(legend));

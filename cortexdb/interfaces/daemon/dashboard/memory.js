@@ -1,6 +1,6 @@
 // All that the file knows about one memory.
 
-import { call } from "./api.js";
+import { call, settings } from "./api.js";
 import { forgettingCurve } from "./curve.js";
 import { html } from "./dom.js";
 import { count, day, decimal, moment, percent, words } from "./format.js";
@@ -33,7 +33,12 @@ const note = (...text) => p({ class: "muted" }, text);
 
 export async function memoryPage({ id }) {
   const which = { id: Number(id) };
-  const [memory, points] = await Promise.all([call("inspect", which), call("curve", which)]);
+  const [memory, points, threshold] = await Promise.all([
+    call("inspect", which),
+    call("curve", which),
+    // A token that is limited to namespaces is refused the settings.
+    settings().then(({ dormancy_threshold }) => dormancy_threshold, () => null),
+  ]);
   return [
     heading(`Memory #${memory.id}`, null, markButtons(memory)),
     section(
@@ -44,7 +49,7 @@ export async function memoryPage({ id }) {
     ),
     div(
       { class: "columns" },
-      div(curve(memory, points), claims(memory), history(memory)),
+      div(curve(memory, points, threshold), claims(memory), history(memory)),
       div(activation(memory), details(memory), accesses(memory)),
     ),
   ];
@@ -59,11 +64,11 @@ function warning(memory, { older, newer, reason }) {
   );
 }
 
-const curve = (memory, points) =>
+const curve = (memory, points, threshold) =>
   card(
     "Forgetting curve",
     points.length > 1
-      ? forgettingCurve(points, memory.accesses)
+      ? forgettingCurve(points, memory.accesses, threshold)
       : note(`There is no curve for this ${memory.status} memory.`),
   );
 
