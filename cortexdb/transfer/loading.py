@@ -101,11 +101,8 @@ class Loader:
                 self._tally.count("repeated" if key in held else "skipped", self._space)
                 continue
             try:
-                item = self._item(record) | {
-                    "namespace": self._space,
-                    "key": key,
-                    "tags": document.tags,
-                }
+                item = self._item(record)
+                item.update(namespace=self._space, key=key, tags=document.tags)
                 near = [text[:500] for text in list(gone)[:_MOST_COMPARED]]
                 edited = get_close_matches(item["text"][:500], near, 1, 0.5)
                 old = gone.pop(list(gone)[near.index(edited[0])]) if edited else None
