@@ -202,7 +202,7 @@ seed AS MATERIALIZED (
 ),
 -- Those, whatever outdates them, and the turns around the leading ones: an answer often shares
 -- nothing with the query, while the question before it does.
-candidate AS (
+candidate AS MATERIALIZED (
     SELECT iif(near.id <> node.id, near.id * 4096, seed.id) AS chunk_id,
            min(iif(near.id <> node.id, NULL, by_keyword)) AS by_keyword,
            min(iif(near.id <> node.id, NULL, by_vector)) AS by_vector
@@ -213,13 +213,16 @@ candidate AS (
         ON coalesce(by_keyword, by_vector, by_favour) <= :leaders
        AND near.namespace_id = node.namespace_id AND near.conversation = node.conversation
        AND near.turn BETWEEN node.turn - 1 AND node.turn + 2
-    GROUP BY chunk_id
+    GROUP BY chunk_id ORDER BY chunk_id  -- In this order, `scored` needs no sort.
+),
+-- Any chunk's cosine, computed where it is asked for.
+similarity AS NOT MATERIALIZED (
+    SELECT id, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(:bytes)) AS cosine
+    FROM chunk WHERE vector IS NOT NULL AND :bytes IS NOT NULL
 ),
 -- Each eligible candidate, once for itself (step 0) and once for each turn up to two steps away.
 nearby AS (
-    SELECT candidate.*, node.namespace_id, node.conversation, node.turn, node.at, node.kept,
-           node.about_from, node.about_until, node.speaker_key, node.cues, abs(node.valence) AS feeling,
-           coalesce(near.turn - node.turn, 0) AS step, near.cues AS near_cues,
+    SELECT candidate.*, coalesce(near.turn - node.turn, 0) AS step, near.cues AS near_cues,
            iif(near.id <> node.id, near.id * 4096, chunk_id) AS near_chunk_id
     FROM candidate CROSS JOIN eligible AS node ON node.id = chunk_id / 4096
     LEFT JOIN node AS near INDEXED BY node_by_turn
@@ -227,15 +230,9 @@ nearby AS (
        AND near.turn BETWEEN node.turn - 2 AND node.turn + 2 AND near.forgotten_at IS NULL
        AND near.at <= :valid_at
 ),
--- Any chunk's cosine, computed where it is asked for.
-similarity AS NOT MATERIALIZED (
-    SELECT id, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(:bytes)) AS cosine
-    FROM chunk WHERE vector IS NOT NULL AND :bytes IS NOT NULL
-),
 -- Both kinds of score side by side, for each candidate and its neighbours.
 scored AS (
-    SELECT chunk_id, by_keyword, by_vector, namespace_id, conversation, turn, at, kept, about_from,
-           about_until, speaker_key, cues, feeling, conversation IS NOT NULL AS is_turn,
+    SELECT chunk_id, by_keyword, by_vector,
            max((SELECT cosine FROM similarity WHERE id = near_chunk_id)) FILTER (WHERE step = 0) AS cosine,
            max((SELECT cosine FROM similarity WHERE id = near_chunk_id)) FILTER (WHERE step = -1) AS cosine_before,
            max((SELECT cosine FROM similarity WHERE id = near_chunk_id)) FILTER (WHERE step = 1) AS cosine_after,
@@ -250,8 +247,9 @@ scored AS (
 ),
 -- The best scores in each candidate's conversation.
 in_context AS (
-    SELECT *, max(cosine) OVER talk AS talk_cosine, max(bm25) OVER talk AS talk_bm25
-    FROM scored WINDOW talk AS (PARTITION BY namespace_id, conversation)
+    SELECT scored.*, max(cosine) OVER talk AS talk_cosine, max(bm25) OVER talk AS talk_bm25
+    FROM scored CROSS JOIN node ON node.id = chunk_id / 4096
+    WINDOW talk AS (PARTITION BY namespace_id, conversation)
 ),
 
 -- RANKING ----------------------------------------------------------------------------------------
@@ -296,7 +294,7 @@ measured AS (
         -- A document mentions too much in passing for a link to say that it is about the entity.
         coalesce(link, 0) * (NOT is_turn AND length <= 150) AS note_link,
         coalesce(link, 0) * is_turn AS turn_link,
-        feeling,
+        abs(valence) AS feeling,
         namespace_id IN (SELECT namespace.id FROM json_each(:primary) JOIN namespace ON name = value)
             AS is_primary,
         coalesce(60.0 / (60 + by_vector), 0) AS vector_rank,
@@ -309,7 +307,9 @@ measured AS (
                + :date_share * :date_share * EXISTS (SELECT 1 FROM period WHERE at BETWEEN first AND last))
             AS terms_held,
         ln(:size) AS store_size
-    FROM in_context CROSS JOIN chunk ON chunk.id = chunk_id CROSS JOIN asked CROSS JOIN scale
+    FROM in_context
+    CROSS JOIN (SELECT *, conversation IS NOT NULL AS is_turn FROM eligible) AS own ON own.id = chunk_id / 4096
+    CROSS JOIN chunk ON chunk.id = chunk_id CROSS JOIN asked CROSS JOIN scale
     CROSS JOIN (SELECT 1e-9 + coalesce(max(bm25), 0) AS top_bm25 FROM matched)
     LEFT JOIN linked ON linked.id = chunk_id / 4096 * 4096
 ),
