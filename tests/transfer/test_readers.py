@@ -386,7 +386,7 @@ def test_list_stores_nothing_and_format_overrides(cortex, bring, cli, tmp_path):
 
 def test_what_cannot_be_read_says_why(cortex, bring, tmp_path):
     assert bring("text\nwords".encode("utf-16")).problems == (
-        Problem("data", "It is not UTF-8 text. Save it as UTF-8."),
+        Problem("data", "It holds a NUL character, so it is not UTF-8 text. Save it as UTF-8."),
     )
     assert "No header" in bring("a,b\n1,2", "a.csv").problems[0].cause
     cut = bring(json.dumps(CLAUDE * 2)[:-50])

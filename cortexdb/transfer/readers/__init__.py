@@ -37,7 +37,7 @@ def recognise(source: Source) -> str:
     """By its content. Only between the forms of plain text does its name decide."""
     head, name = source.head, source.name.lower()
     if "\0" in head[:1000]:
-        raise InputError("It is not UTF-8 text. Save it as UTF-8.")
+        raise InputError("It holds a NUL character, so it is not UTF-8 text. Save it as UTF-8.")
     if re.match(rf'\s*\{{\s*"format"\s*:\s*"{FORMAT}"', head):
         return FORMAT
     header = tabular.header_of(head.splitlines())
