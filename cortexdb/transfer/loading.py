@@ -102,13 +102,11 @@ class Loader:
                 continue
             try:
                 item = self._item(record)
-                item.update(namespace=self._space, key=key, tags=document.tags)
+                item.update(namespace=self._space, key=key, tags=document.tags or None)
                 near = [text[:500] for text in list(gone)[:_MOST_COMPARED]]
                 edited = get_close_matches(item["text"][:500], near, 1, 0.5)
                 old = gone.pop(list(gone)[near.index(edited[0])]) if edited else None
-                [(versions,)] = self._db.run(
-                    f"SELECT count(*) FROM node WHERE {_SPACE} AND key = ?", (self._space, key)
-                )
+                versions = self._versions(key)
                 new = self._draft(
                     record,
                     item | ({"at": None} if old or versions else {}),
@@ -128,18 +126,26 @@ class Loader:
                         "UPDATE node SET superseded_at = max(at, ?) WHERE id = ?", rows
                     )
 
-    def _retag(self, ids: list[int], given: list[str] | None) -> None:
-        """A file's unchanged blocks follow its tags."""
-        if not ids or self._options.dry_run or self._options.skip_existing:
+    def _retag(self, ids: list[int], tags: list[str] | None) -> None:
+        """A file's unchanged blocks follow its tags. What the user has revised keeps its own."""
+        if tags is None or self._options.dry_run or self._options.skip_existing:
             return
-        tags = arguments.tags(given)
-        if stale := self._db.run(
-            "SELECT id FROM node WHERE id IN (SELECT value FROM json_each(?)) AND tags <> ?",
+        rows = self._db.run(
+            "SELECT id, uid, key FROM node "
+            "WHERE id IN (SELECT value FROM json_each(?)) AND tags <> ?",
             (json.dumps(ids), json.dumps(tags, ensure_ascii=False)),
-        ):
+        )
+        stale = [
+            id for id, uid, key in rows if uid == uid_of(self._space, key, self._versions(key) - 1)
+        ]
+        if stale:
             with self._db.writing():
-                for (id,) in stale:
+                for id in stale:
                     retag(self._db, id, tags)
+
+    def _versions(self, key: str) -> int:
+        sql = f"SELECT count(*) FROM node WHERE {_SPACE} AND key = ?"
+        return int(self._db.run(sql, (self._space, key))[0][0])
 
     def _holders(self, space: str, first: str, last: str) -> dict[str, tuple[int, str | None]]:
         """The current memories with keys in this range.

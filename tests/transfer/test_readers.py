@@ -228,6 +228,34 @@ def test_an_edited_file_supersedes_what_changed(cortex, bring, tmp_path):
     assert bring(NOTE, "Ops.md").added == 2 and len(cortex.history(1)) == 3
 
 
+def test_a_table_of_one_column_keeps_its_commas(cortex, bring):
+    bring("text\nIt costs 1,000 euros,  or so\n", "a.csv")
+    assert texts(stored(cortex)) == ["It costs 1,000 euros,  or so"]
+
+
+def test_mending_a_turn_adds_only_that_turn(bring):
+    rows = 'text,session\nYes,1\n"Broken,1\nYes,1\nBye,1\n'
+    assert bring(rows, "a.csv").added == 3
+    mended = bring(rows.replace('"', ""), "a.csv")
+    assert (mended.added, mended.repeated) == (1, 3)
+
+
+@pytest.mark.parametrize("tags", ["[b, c", "x" * 300])
+def test_tags_that_cannot_be_read_leave_the_stored_ones(cortex, bring, tags):
+    bring("---\ntags: a\n---\nOld.\n", "n.md")
+    again = bring(f"---\ntags: {tags}\n---\nOld.\n\nNew.\n", "n.md")
+    assert [problem.place for problem in again.problems] == ["n.md, line 1"]
+    assert [memory.tags for memory in stored(cortex)] == [("a",), ()]
+
+
+def test_a_revised_block_keeps_the_users_tags(cortex, bring):
+    note = "---\ntags: a\n---\nStaging is in Frankfurt.\n"
+    bring(note, "n.md")
+    revised = cortex.revise(1, "Staging is in Dublin.", tags=["mine"])
+    bring(note, "n.md")
+    assert cortex.get(revised.id).tags == ("mine",)
+
+
 def test_unchanged_blocks_follow_the_tags_of_their_file(cortex, bring):
     note = "---\ntags: {}\n---\nShip on Fridays.\n"
     bring(note.format("draft"), "Ops.md")
@@ -246,6 +274,9 @@ def test_unchanged_blocks_follow_the_tags_of_their_file(cortex, bring):
         (['"open,Ann', "tea,Bo", '"two', 'lines",Cy'], ["tea", "two\nlines"], ["line 2"]),
         (['"open,Ann', "tea,Bo", '"too,Cy', "milk,Di"], ["tea", "milk"], ["line 2", "line 4"]),
         (['"one', 'a "stray" quote', "tea,Bo"], ["tea"], ["line 2", "line 3"]),
+        (['"Hi,', 'say "hi", Bo', "Best, Ann", 'bye",Ann', "tea,Bo"], ["tea"], ["lines 2 to 5"]),
+        (['x,"open', "tea,Bo", 'milk,", Cy"', "egg,Di"], ["tea", "milk", "egg"], ["line 2"]),
+        (['"```py', '```",Ann', "```"], ["```py\n```"], []),
         (['a","b'] * 4, [], ["line 2", "lines 3 to 5"]),
     ],
 )

@@ -36,7 +36,7 @@ class Document:
 
     origin: str
     records: list[Record]
-    tags: list[str] | None
+    tags: list[str] | None  # None if they cannot be read.
 
 
 @dataclass(frozen=True)

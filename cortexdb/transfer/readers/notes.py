@@ -29,31 +29,20 @@ def markdown(source: Source) -> Iterator[Entry]:
     text = source.text().read(MAX_MARKDOWN + 1)
     if len(text) > MAX_MARKDOWN:
         raise InputError(f"It is over the limit of {MAX_MARKDOWN:,} characters. Split it.")
-    shared: dict[str, Any] = {}
-    if front := _FRONT_MATTER.match(text):
-        try:
-            shared = _front_matter(front[1])
-            text = "\n" * front[0].count("\n") + text[front.end() :]
-            if shared["at"] is not None:
-                read_time(shared["at"], True)
-        except InputError as error:
-            shared["at"] = None
-            yield Problem("line 1", f"{error} The notes have today's.")
-        except TypeError:
-            pass  # It is prose between two rules.
-        except (yaml.YAMLError, RecursionError):
-            yield Problem(
-                "line 1", "The front matter is not YAML, so its tags and date are left out."
-            )
-            text = "\n" * front[0].count("\n") + text[front.end() :]
+    tags: list[str] | None = []
+    at, front = None, _FRONT_MATTER.match(text)
+    if front and (read := _front_matter(front[1])):
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+        tags, at, faults = read
+        yield from (Problem("line 1", fault) for fault in faults)
     title, records = PurePosixPath(source.name).stem, []
     for line, headings, block in _blocks(text):
-        item = {"text": block, "metadata": {"source": source.name}, "at": shared.get("at")}
+        item = {"text": block, "metadata": {"source": source.name}, "at": at}
         item["fields"] = {"section": " > ".join(headings)}
         targets = [] if block.startswith(("```", "~~~")) else _LINK.findall(block)
         links = [(title, "links_to", name) for target in targets if (name := target.strip())]
         records.append(Record(f"line {line}", (headings, block), item, links=links))
-    yield Document(source.origin, records, shared.get("tags"))
+    yield Document(source.origin, records, tags)
 
 
 def plain_text(source: Source) -> Iterator[Entry]:
@@ -78,15 +67,32 @@ def plain_text(source: Source) -> Iterator[Entry]:
         yield Record(f"line {first}", None, {"text": "\n".join(held)})
 
 
-def _front_matter(text: str) -> dict[str, Any]:
-    given = yaml.load(text, yaml.BaseLoader) or {}  # It makes only strings, lists and mappings.
+def _front_matter(text: str) -> tuple[list[str] | None, Any, list[str]] | None:
+    """The tags, the date, and why either is missing. None if it is prose between two rules."""
+    try:
+        given = yaml.load(text, yaml.BaseLoader) or {}  # It makes only strings, lists and mappings.
+    except (yaml.YAMLError, RecursionError):
+        return None, None, ["The front matter is not YAML, so its tags and date are left out."]
     if not isinstance(given, dict):
-        raise TypeError
+        return None
     named = {str(name).lower(): value for name, value in given.items()}
-    tags = named.get("tags") or named.get("tag") or []
-    listed = re.split(r"[,\s]+", tags) if isinstance(tags, str) else tags
-    plain = [tag.lstrip("#") for tag in listed if isinstance(tag, str) and tag.strip("# ")]
-    return {"tags": plain or None, "at": named.get("date") or named.get("created") or None}
+    tags, at, faults = None, named.get("date") or named.get("created") or None, []
+    try:
+        tags = _tags(named.get("tags") or named.get("tag") or [])
+    except InputError as error:
+        faults.append(f"{error} Its tags are left out.")
+    try:
+        if at is not None:
+            read_time(at, True)
+    except InputError as error:
+        at = None
+        faults.append(f"{error} New notes get today's.")
+    return tags, at, faults
+
+
+def _tags(given: Any) -> list[str]:
+    listed = re.split(r"[,\s]+", given) if isinstance(given, str) else given
+    return arguments.tags([t.lstrip("#") for t in listed if isinstance(t, str) and t.strip("# ")])
 
 
 def _blocks(text: str) -> Iterator[tuple[int, tuple[str, ...], str]]:

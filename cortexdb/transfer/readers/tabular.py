@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, product
@@ -12,6 +12,7 @@ from typing import Any
 from cortexdb import arguments
 from cortexdb.errors import InputError
 from cortexdb.records import Problem
+from cortexdb.transfer.readers.cells import Cells
 from cortexdb.transfer.readers.entries import Entry, Record, each, numbered_lines, top_level
 from cortexdb.transfer.sources import Source
 from cortexdb.transfer.tally import uid_of
@@ -29,6 +30,8 @@ _NAMES = {
 _KNOWN = {name for names in _NAMES.values() for name in names}
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
+_FENCE = re.compile(r"```\w*")  # Around a table that was copied from a chat.
+_RECENT_TURNS = 10_000
 
 
 def json_lines(source: Source) -> Iterator[Entry]:
@@ -69,64 +72,21 @@ def _table(source: Source) -> Iterator[tuple[str, Any] | Problem]:
     header = [
         f"{n} {place + 1}" if n and n in names[:place] else n for place, n in enumerate(names)
     ]
-    for row in _cells(lines, delimiter, len(header)):
+    for row in Cells(lines, delimiter, len(header)):
         if isinstance(row, Problem):
             yield row
             continue
         place, cells = row
-        if len(header) == 1 and len(cells) > 1:
-            cells = [f"{delimiter} ".join(filter(None, cells))]
-        if any(cells[len(header) :]):
-            yield Problem(
-                place, f"It has more cells than the header. Quote any that hold {delimiter!r}."
-            )
-        elif any(cells) and cells != names and not cells[0].startswith("```"):
+        if any(cells) and cells != names and not _FENCE.fullmatch("".join(cells)):
             named = zip(header, cells, strict=False)
             yield place, {name: cell for name, cell in named if name and cell}
 
 
-def _cells(
-    lines: Iterator[tuple[int, str]], delimiter: str, width: int
-) -> Iterator[tuple[str, list[str]] | Problem]:
-    """An unclosed quote takes in the lines after it, so each of those is read once more.
-
-    Then it must fill the header's `width`, or it may be only a piece of the broken cell.
-    """
-    again, taken, doubted = deque[tuple[int, str]](), list[tuple[int, str]](), 0
-
-    def take() -> str:
-        taken.append(again.popleft() if again else next(lines))
-        return taken[-1][1]
-
-    while True:
-        taken.clear()
-        reader = csv.reader(iter(take, ""), delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            cells = [cell.strip() for cell in next(reader)]
-        except StopIteration:
-            return
-        except csv.Error as error:
-            (first, _), *rest = taken
-            lost = [number for number, _ in rest if number <= doubted]
-            again.extend(rest[len(lost) :])
-            doubted = max(doubted, taken[-1][0])
-            place = f"lines {first} to {lost[-1]}" if lost else f"line {first}"
-            yield Problem(place, f"It has a stray or unclosed quote ({error}).")
-            continue
-        place = f"line {taken[0][0]}"
-        if taken[0][0] <= doubted and any(cells) and len(cells) < width:
-            yield Problem(place, "It follows an unclosed quote, and is not a whole row.")
-        else:
-            yield place, cells
-
-
 class _Rows:
-    """A turn is known by those of its time before it, so that a second "Yes" is not taken
-    for the first.
-    """
+    """Equal turns of a conversation are numbered, so a second "Yes" is not taken for the first."""
 
     def __init__(self) -> None:
-        self._latest: dict[str, tuple[object, str]] = {}
+        self._recent: OrderedDict[str, int] = OrderedDict()
 
     def read(self, place: str, value: Any) -> Iterable[Entry]:
         given: dict[str, Any] = {"text": value} if isinstance(value, str) else value
@@ -145,13 +105,14 @@ class _Rows:
         item = {name: _typed(name, each) for name, each in item.items()}
         if row:
             item["metadata"] = row | item.get("metadata", {})
-        if talk := item.get("conversation"):
-            at, before = self._latest.get(str(talk), (None, ""))
-            said = [talk, *map(item.get, ("at", "speaker", "text"))]
-            identity = uid_of(before if at == item.get("at") else "", said)
-            self._latest[str(talk)] = item.get("at"), identity
-            return [Record(place, identity, item)]
-        return [Record(place, None, item)]
+        return [Record(place, self._turn(item) if item.get("conversation") else None, item)]
+
+    def _turn(self, item: dict[str, Any]) -> tuple[str, int]:
+        said = uid_of(*map(item.get, ("conversation", "at", "speaker", "text", "fields")))
+        self._recent[said] = self._recent.pop(said, 0) + 1
+        if len(self._recent) > _RECENT_TURNS:
+            self._recent.popitem(last=False)
+        return said, self._recent[said]
 
 
 def _typed(name: str, value: Any) -> Any:
