@@ -208,5 +208,7 @@ def _utf8(name: str, value: str) -> bytes:
 
 
 def _brief(value: object) -> str:
-    shown = ascii(value) if isinstance(value, str | float | None) else type(value).__name__
+    is_short = type(value) is int and abs(value) <= MAX_INTEGER
+    is_shown = is_short or isinstance(value, str | float | None)
+    shown = ascii(value) if is_shown else type(value).__name__
     return shown if len(shown) <= 60 else f"{shown[:57]}..."

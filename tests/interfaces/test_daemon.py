@@ -70,6 +70,15 @@ def test_the_published_human_memory_client_works_unchanged(daemon, need):
             memory.store(" ")
 
 
+def test_many_plain_strings_are_stored_and_mistakes_are_named(daemon):
+    http = daemon()
+    stored = http.post("/api/remember_many?namespace=b", json={"items": ["Soup"]}).json()
+    assert [(memory["text"], memory["namespace"]) for memory in stored] == [("Soup", "b")]
+    as_a_form = http.post("/api/recall", data={"query": "Soup"})
+    assert "Content-Type: application/json" in as_a_form.json()["detail"]
+    assert "not 2." in http.post("/api/configure", json={"decay": 2}).json()["detail"]
+
+
 def test_the_other_verbs_monitoring_and_the_reference(daemon, tmp_path, embedder):
     http = daemon()
     items = [{"text": "Ann lives in Oslo.", "tags": ["a"]}, {"text": "Soup", "namespace": "b"}]

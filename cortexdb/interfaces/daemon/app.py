@@ -119,6 +119,8 @@ def _explain(_: Request, error: Any) -> Response:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:])) or first["loc"][0]
         error = InputError(f"{place}: {first['msg']}.")
+        if isinstance(first.get("input"), bytes):
+            error = InputError("Send the body as JSON, with Content-Type: application/json.")
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
     return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, status)
 

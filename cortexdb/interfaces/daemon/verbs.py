@@ -113,7 +113,7 @@ class _Body(BaseModel):
 
 
 class Many(_Body):
-    items: list[_Item]  # type: ignore[valid-type]
+    items: list[_Item | str]  # type: ignore[valid-type]
 
 
 class Purge(_Body):
@@ -137,7 +137,8 @@ class Hook(_Body):
 @route(router, "POST /api/remember_many", Needs.WRITE)
 def remember_many(session: Session, body: Many) -> Any:
     """Store several memories. One bad item stores none."""
-    return session.cortex.remember_many([_scoped(session, item) for item in body.items])
+    items = [_Item(text=item) if isinstance(item, str) else item for item in body.items]
+    return session.cortex.remember_many([_scoped(session, item) for item in items])
 
 
 @route(router, "POST /api/purge", Needs.WRITE)
