@@ -5,6 +5,7 @@
 Stores hold one LoCoMo conversation among real utterances. With --million, the store of 100,000 is
 grown tenfold with copies of its texts, whose vectors are synthesised: each is a real one, mixed
 with another and with noise. Timed calls run the real model, and take turns across the stores.
+Upkeep is off, as a run lasts long enough for it to start.
 """
 
 import argparse
@@ -50,13 +51,13 @@ class Synthesised(SavedVectors):
 def build(folder, model, chat, lines, sizes):
     """A file of each size. Each grows from the one before it."""
     order, filled = np.random.default_rng(0).permutation(len(lines)), 0
-    with Cortex(folder / "growing.db", model=model) as growing:
+    with Cortex(folder / "growing.db", model=model, upkeep=False) as growing:
         growing.remember_many(chat.items)
         for size in sizes:
             wanted = min(size, len(lines))
             growing.remember_many(lines[n] for n in sorted(order[filled:wanted]))
             filled = wanted
-            with Cortex(growing.path, model=Synthesised()) as more:
+            with Cortex(growing.path, model=Synthesised(), upkeep=False) as more:
                 for copy in range(size // len(lines) - 1):
                     more.remember_many({"text": text, "metadata": {"n": copy}} for text in lines)
             yield size, growing.backup(folder / f"{size}.db")
@@ -92,7 +93,8 @@ def main(data, million, folder):
     unseen = sorted(set(corpora.utterances(data / "utterances", 100_200)) - set(lines))
     questions = [question.text for question in chat.questions]
     sizes = [1000, 10_000, 100_000] + [1_000_000] * million
-    stores = {size: Cortex(path) for size, path in build(folder, model, chat, lines, sizes)}
+    files = build(folder, model, chat, lines, sizes)
+    stores = {size: Cortex(path, upkeep=False) for size, path in files}
 
     rows = stores[100_000].sql("SELECT memory_id, vector FROM vectors")
     ids, vectors = np.array([id for id, _ in rows]), from_bytes([blob for _, blob in rows])
