@@ -1,5 +1,6 @@
 """The `cortexdb` command, and `python -m cortexdb`."""
 
+import gc
 import sys
 
 from cortexdb.interfaces import hook
@@ -7,7 +8,9 @@ from cortexdb.interfaces import hook
 
 def main() -> None:
     if hook.is_called(sys.argv[1:]):
+        gc.disable()  # The process is brief, and the user waits for it to end.
         hook.run(sys.argv[1:])
+        gc.freeze()  # Python would collect on exit all the same.
     else:
         from cortexdb.interfaces import cli
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import urllib.request
 from typing import Any
 
 # In seconds. A chat model on a laptop can be slow.
@@ -28,6 +27,8 @@ def complete(base_url: str, model: str, messages: list[dict[str, str]]) -> Any:
 
 
 def _post(base_url: str, route: str, **body: Any) -> Any:
+    import urllib.request  # Slow to import, and most processes call no endpoint.
+
     url = f"{base_url.rstrip('/').removesuffix(f'/{route}')}/{route}"
     headers = {"Content-Type": "application/json"}
     request = urllib.request.Request(url, json.dumps(body).encode(), headers)

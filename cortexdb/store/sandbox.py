@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 import apsw
-import apsw.ext
 
 from cortexdb import arguments
 from cortexdb.errors import InputError
@@ -72,14 +71,14 @@ class SandboxConnection(apsw.Connection):
 
     def query(self, sql: str, bindings: Bindings) -> list[Row]:
         """The rows of one statement, which is stopped after the setting `sql_timeout`."""
+        from apsw.ext import query_info  # Slow to import, and only users' SQL needs it.
+
         seconds = self._db.settings().sql_timeout
         deadline = time.monotonic() + seconds
         self.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
         with explained(self._db.path):
             try:
-                if _COMMENTS.sub(
-                    "", apsw.ext.query_info(self, sql, bindings).query_remaining or ""
-                ):
+                if _COMMENTS.sub("", query_info(self, sql, bindings).query_remaining or ""):
                     raise InputError("That is more than one statement. Give them one at a time.")
                 return Result(self, sql, bindings).rows
             except apsw.InterruptError:
