@@ -5,9 +5,10 @@ import math
 import numbers
 import operator
 from collections.abc import Collection, Iterable, Mapping
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 from itertools import islice
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from cortexdb.errors import InputError
 
@@ -98,14 +99,24 @@ def flag(name: str, value: object) -> bool:
     return value
 
 
-def timestamp(name: str, value: object, *, end_of_day: bool = False) -> float:
-    """Unix seconds. A naive time is in UTC, and a bare date is its first or its last instant."""
+def time_zone(name: str, value: object) -> str:
+    try:
+        ZoneInfo(label(name, value))
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"{name} must be an IANA name such as Europe/Berlin, not {_brief(value)}."
+        ) from None
+    return str(value)
+
+
+def timestamp(name: str, value: object, *, end_of_day: bool = False, zone: tzinfo = UTC) -> float:
+    """Unix seconds. A naive time is in `zone`, and a bare date is its first or its last instant."""
     try:
         moment = _parse_time(value) if isinstance(value, str) else value
         if isinstance(moment, date) and not isinstance(moment, datetime):
             moment = datetime.combine(moment, time.max if end_of_day else time.min)
         if isinstance(moment, datetime):
-            aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+            aware = moment if moment.tzinfo else moment.replace(tzinfo=zone)
             seconds = aware.timestamp()
             # In the last year of all, a float would round the last instant into the year 10000.
             return seconds if aware.astimezone(UTC).year < 9999 else math.floor(seconds)

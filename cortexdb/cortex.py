@@ -16,6 +16,7 @@ from cortexdb.encoders.models import Models
 from cortexdb.encoders.sources import ModelArgument
 from cortexdb.knowledge import conflicts
 from cortexdb.knowledge.graph import Graph
+from cortexdb.knowledge.judges import Judges
 from cortexdb.learning import training
 from cortexdb.lifecycle import health, marks, purge
 from cortexdb.lifecycle.backup import backup
@@ -29,11 +30,12 @@ from cortexdb.lifecycle.upkeep import Upkeep
 from cortexdb.lifecycle.working import Working
 from cortexdb.observing import observe
 from cortexdb.reasoning.front import Reasoning
-from cortexdb.reasoning.verify import Judge
+from cortexdb.reasoning.verify import Verifier
 from cortexdb.records import (
     Check,
     Conflict,
     Consolidation,
+    Fact,
     Imported,
     Inspection,
     Memory,
@@ -49,8 +51,9 @@ from cortexdb.retrieval.context import TokenCounter
 from cortexdb.retrieval.feedback import Feedback
 from cortexdb.retrieval.filters import FilterArguments, filters
 from cortexdb.retrieval.hits import Hits
+from cortexdb.retrieval.profile import profile
 from cortexdb.retrieval.search import Search, prepare
-from cortexdb.retrieval.summary import brief, summarise
+from cortexdb.retrieval.summary import brief, is_whole, summarise
 from cortexdb.settings import Settings, checked_settings, resolve_namespace, resolve_path
 from cortexdb.store.access_log import AccessLog
 from cortexdb.store.database import Clock, Database
@@ -146,7 +149,7 @@ class Cortex:
         """
         new = draft(
             self.namespace,
-            self._db.now(),
+            self._db.local_now(),
             text,
             origin=origin,
             confidence=confidence,
@@ -167,7 +170,7 @@ class Cortex:
 
     def remember_many(self, items: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
         """Store strings, or mappings of `remember`'s arguments. One bad item stores none."""
-        return self._store(draft_all(self.namespace, self._db.now(), items))
+        return self._store(draft_all(self.namespace, self._db.local_now(), items))
 
     def recall(
         self,
@@ -271,7 +274,7 @@ class Cortex:
         namespace: str | None = None,
         **options: Any,
     ) -> Observation:
-        """Store a chat message, fetch context for it, or do nothing, as its intent calls for.
+        """Store a chat message if it will matter later, and fetch context if it asks for some.
 
         `action` (store, look_up or neither) overrules the guess, and teaches the network. Injected
         context is never stored, nor unasked is an obvious secret. Other options are `remember`'s.
@@ -356,7 +359,8 @@ class Cortex:
         old_id, given = versions.revision_of(
             self._db, id, self._space(namespace), changes | {"text": text}
         )
-        [new] = draft_all(self.namespace, self._db.now(), [{"text": None, **given}], numbered=False)
+        now = self._db.local_now()
+        [new] = draft_all(self.namespace, now, [{"text": None, **given}], numbered=False)
         [revised] = self._store([replace(new, revises=old_id)])
         self._feedback.acted_on(old_id)
         return revised
@@ -383,11 +387,21 @@ class Cortex:
     def verify(self, claim: str, **options: Any) -> Verification:
         """Whether memory supports or contradicts a claim. Options are `recall`'s.
 
-        The judge is a further model, which is fetched on first use. It reads English, unless the
-        file has the multilingual embedder.
+        Entailment takes a further model, which is fetched on first use. It reads English, unless
+        the file has the multilingual embedder.
         """
         hits = self.recall(claim, **{"strengthen": False, **options})
-        return Judge(card_of(self._db)).verify(claim, hits)
+        return Verifier(Judges(self._db, self._models)).verify(claim, hits)
+
+    def profile(
+        self, *, speaker: str | None = None, namespace: Spaces = None, as_of: When | None = None
+    ) -> list[Fact]:
+        """The lasting facts about the user that hold now, in their own words, the latest first.
+
+        The user is `speaker`; by default, whoever speaks without a name or as "user".
+        """
+        wanted = filters(self._db, self._spaces(namespace), {"as_of": as_of})
+        return profile(self._db, wanted, speaker)
 
     def summary(
         self,
@@ -404,8 +418,15 @@ class Cortex:
     def brief(
         self, budget: int = 500, *, count_tokens: TokenCounter | None = None, **options: Any
     ) -> str:
-        """`summary` as text for the start of a prompt, in at most `budget` tokens."""
-        return brief(self.summary(**options), budget, count_tokens)
+        """`profile` and `summary` as text for the start of a prompt, in at most `budget` tokens.
+
+        Options are `summary`'s. An `include` that names some sections leaves the profile out.
+        """
+        summary = self.summary(**options)
+        spaces = self._spaces(options.get("namespace"))
+        wanted = filters(self._db, spaces, {"workspace": options.get("workspace")})
+        facts = profile(self._db, wanted, None) if is_whole(options.get("include")) else []
+        return brief(facts, summary, self._db.local_now(), budget, count_tokens)
 
     def forget(self, id: int, *, force: bool = False, namespace: str | None = None) -> Memory:
         """Hide a memory until it is restored. A protected one needs `force`."""
@@ -416,14 +437,14 @@ class Cortex:
         return marks.restore(self._db, id, self._space(namespace))
 
     def protect(self, id: int, *, namespace: str | None = None) -> Memory:
-        """Keep a memory from fading, and from being forgotten or purged without `force`."""
-        memory = marks.mark(self._db, id, self._space(namespace), protected=True)
+        """Keep a memory from fading or being outdated, and from being removed without `force`."""
+        memory = marks.protect(self._db, id, self._space(namespace), is_on=True)
         self._feedback.acted_on(memory.id)
         return memory
 
     def unprotect(self, id: int, *, namespace: str | None = None) -> Memory:
         """Undo `protect`."""
-        return marks.mark(self._db, id, self._space(namespace), protected=False)
+        return marks.protect(self._db, id, self._space(namespace), is_on=False)
 
     def purge(self, *ids: int, force: bool = False, namespace: str | None = None) -> int:
         """Erase memories from the file's bytes, for good, and return how many."""
@@ -439,16 +460,16 @@ class Cortex:
     def consolidate(
         self, *, distiller: Distiller | str | None = None, namespace: str | None = None
     ) -> Consolidation:
-        """Replay, distil, fade and compile what is new since the last run, and tend the file.
+        """Judge, replay, distil, fade and compile what is new, and tend the file.
 
         `distiller` words a distilled memory: a function from texts to one text, or a chat model
         as `http://host/v1#name`. Nothing is deleted, and an interrupted run resumes. It covers
         every namespace, unless one is named or there is a distiller, which is shown their text.
         """
         self._log.flush(self.settings.lock_timeout)
-        is_whole = namespace is None and distiller is None
+        is_for_all = namespace is None and distiller is None
         return consolidate(
-            self._db, self._models, "*" if is_whole else self._space(namespace), distiller
+            self._db, self._models, "*" if is_for_all else self._space(namespace), distiller
         )
 
     def run_upkeep(self) -> list[str]:
@@ -494,7 +515,7 @@ class Cortex:
     def backup(self, path: PathArgument, *, with_model: bool = False) -> Path:
         """Write a whole copy to a new file, even while others write.
 
-        `with_model` packs the embedder into it, for a machine that is offline.
+        `with_model` packs the embedder and the judges into it, for a machine that is offline.
         """
         target = resolve_path(path or "")
         self._log.flush()
@@ -590,6 +611,10 @@ class Cortex:
     def _load_model(self) -> str:
         """Have the embedder ready for the first call, and return its name."""
         return self._models.encoder(card_of(self._db)).card.name
+
+    def _fetch_judges(self) -> None:
+        """Download them now, so that no write has to."""
+        Judges(self._db, self._models).fetch()
 
     def _store(self, drafts: list[Draft]) -> list[Remembered]:
         self._upkeep.notice_use()

@@ -1,5 +1,6 @@
 """Decide what a message in a conversation calls for, and do that."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,18 +8,31 @@ import numpy as np
 
 from cortexdb import arguments
 from cortexdb.encoders.models import Models
+from cortexdb.knowledge.judges import Judges
 from cortexdb.learning import examples, intent
 from cortexdb.learning.checkpoints import InUse
+from cortexdb.learning.network import Array, logit
 from cortexdb.records import Observation, Remembered
 from cortexdb.retrieval.hits import Hits
 from cortexdb.store.database import Database
 from cortexdb.store.embedding import card_of
 from cortexdb.text.capture import holds_a_secret, without_injected
+from cortexdb.text.sentences import LONGEST, asks, asserted, own_prose, own_sentences
 from cortexdb.text.terms import words
 
 # In characters: what the network reads, and what a query may hold at four bytes each.
 _READ = 1500
 _LOOKED_UP = arguments.MAX_QUERY_BYTES // 4
+# The Lasting judge reads this many sentences of a message. One with more is mostly a paste.
+_MOST_SENTENCES = 40
+# What the user asks to have remembered needs no judge.
+_REMEMBER = re.compile(
+    r"(?i)(?:please,? )?(?:remember|keep in mind|don['’]t forget)(?: that| this|:)"
+)
+_ASKED_FOR = 0.99
+# A question tells nothing, unless it is a polite request: "Could you add milk to my list?"
+_REQUEST = re.compile(r"(?i)\b(?:(?:can|could|would|will) you|please)\b")
+_STORE, _LOOK_UP, _NEITHER = range(3)  # Their places in `arguments.ACTIONS`.
 
 
 def observe(
@@ -37,19 +51,45 @@ def observe(
         return Observation("neither", 1.0)
     card, vector = models.embed(card_of(db), lambda encoder: encoder.cue(text[:_READ]))
     inputs = intent.message_inputs(text[:_READ], vector, card.name if card else None)
+    said = [text[start:stop] for start, stop in own_sentences(text)]
+    if (lasting := _chance_of_lasting(Judges(db, models), text, said)) is not None:
+        inputs["intent"][_STORE] = logit(lasting)
     label = np.array([name == chosen for name in arguments.ACTIONS], float)
     chances = label if chosen else intent.chances(InUse(db), inputs)[:3]
-    result = Observation(arguments.ACTIONS[chances.argmax()], float(chances.max() / chances.sum()))
+    result = _decided(chances, is_judged=lasting is not None)
+    also_asks = not chosen and (chances[_LOOK_UP] >= 0.5 or any(map(asks, said)))
     about: list[int] = []
-    if result.action == "store":
-        memory = store(text)
-        result, about = replace(result, memory=memory), [memory.id]
-    elif result.action == "look_up" and budget != 0:
+    # Looking up comes first, so that a message is never its own context.
+    if budget != 0 and (result.action == "look_up" or (result.action == "store" and also_asks)):
         hits = look_up(text[:_LOOKED_UP])
         result = replace(result, context=hits.as_context(budget), recall_id=hits.recall_id)
         about = [hit.id for hit in hits]
+    if result.action == "store":
+        memory = store(text)
+        result, about = replace(result, memory=memory), [memory.id]
     if chosen and not db.readonly:
         with db.writing():
             lesson = inputs | {"action": label}
             examples.add(db, "utterance", words(text), lesson, about, is_labelled=True)
     return result
+
+
+def _chance_of_lasting(judges: Judges, text: str, said: list[str]) -> float | None:
+    """That of its most lasting sentence. None where the judge cannot say."""
+    if any(_REMEMBER.match(each) and not asks(each) for each in said):
+        return _ASKED_FOR
+    told = [text[start:stop] for start, stop in asserted(text)]
+    told += [each for each in said if asks(each) and _REQUEST.search(each)]
+    if not said:  # It may be one long sentence.
+        told = [opening] if (opening := own_prose(text).strip()[:LONGEST]) else []
+    readings = judges.read(told[:_MOST_SENTENCES]) if judges.understand(text) else None
+    return None if readings is None else max((each.lasting for each in readings), default=0.0)
+
+
+def _decided(chances: Array, *, is_judged: bool) -> Observation:
+    """The judge's chance of `store` stands by itself. Without it, the likeliest action is taken."""
+    if is_judged and chances[_STORE] >= 0.5:
+        return Observation("store", float(chances[_STORE]))
+    options = [_LOOK_UP, _NEITHER] if is_judged else [_STORE, _LOOK_UP, _NEITHER]
+    best = max(options, key=chances.__getitem__)
+    return Observation(arguments.ACTIONS[best], float(chances[best] / chances[options].sum()))

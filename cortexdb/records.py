@@ -18,6 +18,7 @@ class Memory:
     A superseded memory held until `valid_until`. `outdated_by` is the id of a memory that
     conflicts with this one and is taken to be right. `valence` runs from -1 (unpleasant) to 1, and
     `arousal` from 0 (calm) to 1. `sources` are the ids of the memories that it was derived from.
+    Where only a part of it is outdated, `outdated_sentences` has that part.
     """
 
     id: int
@@ -43,6 +44,7 @@ class Memory:
     valence: float
     arousal: float
     sources: tuple[int, ...]
+    outdated_sentences: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property
     def label(self) -> str:
@@ -61,6 +63,17 @@ class Claim:
     qualifier: str | None
     valid_from: datetime
     valid_until: datetime | None
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A sentence that a user said about themselves. `id` is that of the memory that holds it."""
+
+    id: int
+    text: str
+    at: datetime
+    speaker: str | None
+    namespace: str
 
 
 @dataclass(frozen=True)
@@ -252,6 +265,7 @@ class Consolidation:
     indexed: int = 0
     compressed: int = 0
     promoted: int = 0
+    judged: int = 0
 
 
 @dataclass(frozen=True)
@@ -273,7 +287,10 @@ class NetworkStatus:
 
 @dataclass(frozen=True)
 class Observation:
-    """What was done with a message: `store` gives a `memory`, and `look_up` a `context`."""
+    """What was done with a message: `store` gives a `memory`, and `look_up` a `context`.
+
+    A message that both tells and asks has the action `store`, and gives both.
+    """
 
     action: str
     confidence: float
@@ -406,7 +423,10 @@ class Workspace:
 
 @dataclass(frozen=True)
 class Stats:
-    """Figures for the whole file. `memories` and `namespaces` leave out what is forgotten."""
+    """Figures for the whole file. `memories` and `namespaces` leave out what is forgotten.
+
+    `backlog` counts the memories that wait for the judges.
+    """
 
     memories: int
     forgotten: int
@@ -421,6 +441,7 @@ class Stats:
     size_bytes: int
     format_version: int
     suggestions: tuple[str, ...]
+    backlog: int = 0
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,8 @@ class Settings:
     strict_reasoning: bool = _setting(False, arguments.flag)
     decay_minutes: float = _setting(30.0, arguments.number)
     consolidation_minutes: float = _setting(360.0, arguments.number)
+    timezone: str = _setting("UTC", arguments.time_zone)
+    judges: bool = _setting(True, arguments.flag)
 
 
 _CHECKS = {entry.name: entry.metadata["check"] for entry in fields(Settings)}

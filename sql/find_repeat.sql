@@ -4,6 +4,7 @@
 SELECT id FROM node INDEXED BY node_by_digest
 WHERE namespace_id = :namespace_id AND digest = :digest AND text = :text
   AND EXISTS (SELECT 1 FROM standing WHERE standing.id = node.id)
+  AND (:given ->> 'at' OR NOT EXISTS (SELECT 1 FROM scheduled WHERE scheduled.id = node.id))
   AND iif(:key IS NULL, conversation IS NULL, key = :key AND conversation IS :conversation)
   AND fields = :fields
   AND origin = :origin AND kind = :kind AND NOT derived

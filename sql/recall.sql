@@ -14,7 +14,7 @@ WITH RECURSIVE
 -- `kept` is the share of its match that recency_bias leaves a memory.
 eligible AS NOT MATERIALIZED (
     SELECT *, iif(:fade, exp(-:fade * max(:now - at, 0)), 1) AS kept
-    FROM node WHERE forgotten_at IS NULL AND coalesce(valid_until > :valid_at, 1) /* filters */
+    FROM node WHERE forgotten_at IS NULL AND coalesce(valid_until > :held_at, 1) /* filters */
 ),
 -- Their chunks.
 passage AS NOT MATERIALIZED (
@@ -358,15 +358,19 @@ weighed AS (
         :w_preference * max(-2, mismatch) AS preference
     FROM cued
 ),
--- Each memory at its best chunk, and what outdates it. recency_bias takes a share of the match away.
+-- What is outdated at the time asked about: a sentence's `text`, or a whole memory.
+ended AS NOT MATERIALIZED (SELECT * FROM ending WHERE at <= :valid_at AND coalesce(valid_until > :valid_at, 1)),
+-- Each memory at its best chunk, and what outdates it. If that is only one sentence, it gives way
+-- only where that holds more of the query than the rest. recency_bias takes a share of the match away.
 best AS (
     SELECT *, min(0, match * (kept - 1)) AS recency,
            1 / (1 + exp(-:w_relevance - :w_relevance_closeness * closeness - :w_relevance_lead * lead
                         - :w_relevance_terms_held * terms_held - :w_relevance_store_size * store_size))
                AS own_relevance,
-           (SELECT winner_id FROM outdating WHERE loser_id = node_id AND outdating.at <= :valid_at
-              AND coalesce(valid_until > :valid_at, 1)
-            ORDER BY outdating.at DESC, winner_id DESC) AS outdated_by
+           (SELECT winner_id FROM ended WHERE ended.node_id = matching.node_id AND (text IS NULL OR (
+                SELECT total(instr(lower(text), substr(value, 1, 5)) > 0)
+                     > total(instr(lower(replace(body, text, '')), substr(value, 1, 5)) > 0) FROM json_each(:terms)
+            )) ORDER BY ended.at DESC, winner_id DESC) AS gives_way_to
     FROM (SELECT *, max(vector + keyword + neighbours + conversation + speaker + time + form
                         + graph + workspace + priming + preference + emotion + association) AS match,
                  count(*) AS chunks_ranked
@@ -375,17 +379,17 @@ best AS (
           -- One that outdates another gets a head start, as it may yet be lifted.
           ORDER BY min(match, match * kept) + 4 * EXISTS (SELECT 1 FROM conflict WHERE winner_id = node_id) DESC,
                    at DESC, node_id DESC
-          LIMIT iif(:threshold IS NULL, :limit + 60, -1))
+          LIMIT iif(:threshold IS NULL, :limit + 60, -1)) AS matching
 ),
 -- The leading memories. The current version of a fact ranks as high as any that it outdates would,
 -- and those rank below it, by more than activation can undo. A query for an identifier that only
 -- the old version holds is a query for that version.
 finalist AS (
     SELECT *,
-           iif(outdated_by IS NULL, max(match + recency) OVER fact - match - recency, -:w_outdated)
+           iif(gives_way_to IS NULL, max(match + recency) OVER fact - match - recency, -:w_outdated)
                AS change,
-           iif(outdated_by IS NULL, max(own_relevance) OVER fact, own_relevance) AS relevance
-    FROM best WINDOW fact AS (PARTITION BY coalesce(outdated_by, node_id), identifier)
+           iif(gives_way_to IS NULL, max(own_relevance) OVER fact, own_relevance) AS relevance
+    FROM best WINDOW fact AS (PARTITION BY coalesce(gives_way_to, node_id), identifier)
     ORDER BY match + recency + change DESC, at DESC, node_id DESC LIMIT iif(:threshold IS NULL, :limit + 20, -1)
 ),
 -- Their terms of activation, each read once: the view works a term out anew for each mention of it.
@@ -415,6 +419,9 @@ placed AS (
     WINDOW kin AS (PARTITION BY family)
 )
 SELECT *, own + derivation AS score,
+       (SELECT winner_id FROM ended WHERE ended.node_id = placed.node_id ORDER BY ended.at DESC, winner_id DESC)
+           AS outdated_by,
+       (SELECT json_group_array(text) FROM ended WHERE ended.node_id = placed.node_id) AS outdated_sentences,
        -- How much of the shortlist the filters let through. If little, the caller searches wider.
        (SELECT count(*) FROM shortlist) AS passed
 FROM placed

@@ -1,5 +1,5 @@
 -- Size up a search before recall.sql runs it.
--- In: :valid_at, :namespaces, :names (words that may name a speaker), the filters' values, and :count_up_to.
+-- In: :held_at, :namespaces, :names (words that may name a speaker), the filters' values, and :count_up_to.
 -- Out: one row. The chunks in the file, in the namespaces, and (counted only so far) under the
 -- filters; and the words that do name a speaker, as a JSON array.
 WITH space AS MATERIALIZED (
@@ -9,7 +9,7 @@ SELECT
     (SELECT coalesce(sum(chunks), 0) FROM namespace) AS in_file,
     (SELECT coalesce(sum(chunks), 0) FROM space) AS in_namespaces,
     (SELECT count(*) FROM (
-        SELECT 1 FROM (SELECT id FROM node WHERE forgotten_at IS NULL AND coalesce(valid_until > :valid_at, 1) /* filters */) AS eligible
+        SELECT 1 FROM (SELECT id FROM node WHERE forgotten_at IS NULL AND coalesce(valid_until > :held_at, 1) /* filters */) AS eligible
         CROSS JOIN chunk ON chunk.id BETWEEN eligible.id * 4096 AND eligible.id * 4096 + 4095
         LIMIT :count_up_to
     )) AS filtered,

@@ -9,4 +9,5 @@ WHERE chain = (SELECT chain FROM node WHERE id = :id) AND id <> :id AND at <= :a
 
 UPDATE node SET superseded_at = (
     SELECT min(later.at) FROM node AS later WHERE later.chain = node.chain AND later.at > :at
+      AND coalesce(later.forgotten_at >= later.at, 1)  -- Forgotten before its date, it is called off.
 ) WHERE id = :id;

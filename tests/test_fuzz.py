@@ -2,14 +2,14 @@
 
 import json
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date, datetime
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexdb import InputError
 from cortexdb.arguments import FORMATS
-from cortexdb.knowledge.detection import why_replaced
+from cortexdb.knowledge.certainties import certain_change, shape
 from cortexdb.knowledge.extraction import extract
 from cortexdb.text.capture import holds_a_secret, without_injected
 from cortexdb.text.dates import periods
@@ -149,9 +149,10 @@ FILES = st.binary(max_size=40) | (TEXT | JSON.map(json.dumps)).map(
 @given(TEXT, TEXT, st.sampled_from([date(1, 1, 1), date(2024, 2, 29), date(9999, 12, 31)]))
 def test_dates_claims_conflicts_and_cues(text, other, day):
     assert all(period.first <= period.last for period in periods(text, language_of(text), day))
-    assert all(claim.subject and claim.predicate for claim, *_ in extract(text, "Ann", day).claims)
-    pair = ({"text": each, "speaker": None, "conversation": None} for each in (text, other))
-    assert why_replaced(*pair) != ""
+    claims = extract(text, "Ann", datetime(day.year, day.month, day.day, tzinfo=UTC)).claims
+    assert all(claim.subject and claim.predicate for claim, *_ in claims)
+    assert certain_change(text, text) is None
+    assert certain_change(text, other) is None or shape(text) == shape(other)
     assert abs(emotion_of(text)[0]) <= 1 and len(without_injected(text)) <= len(text)
     assert holds_a_secret(f"{text} password=hunter22")
     with suppress(InputError):

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
+from cortexdb.encoders.tuned import Tensors
+
 _INPUTS = ("input_ids", "token_type_ids")
 _MICROSOFT = "com.microsoft"
 
@@ -18,7 +20,10 @@ _WEIGHT_RANGE = 63
 class BertGraph:
     """Collects operators and constants. Each method returns the name of its output."""
 
-    def __init__(self, config: dict[str, Any], weights: Any, quantize: bool) -> None:
+    def __init__(
+        self, config: dict[str, Any], weights: Any, quantize: bool, delta: Tensors
+    ) -> None:
+        self._delta = delta
         self._config = config
         self._weights = weights
         self._quantize = quantize
@@ -85,11 +90,18 @@ class BertGraph:
             if "pooler.dense.weight" in self._names and "classifier.weight" in self._names
             else ("classifier.dense", "classifier.out_proj")
         )
+        if self._delta:
+            score = "head"
         first_token = self._op("Gather", hidden, self._constant(np.array(0)), axis=1)
         pooled = self._float_dense(first_token, pool)
         if self._config.get("pooler_hidden_act") == "gelu":
             return self._float_dense(self._op("Gelu", pooled, domain=_MICROSOFT), score)
         return self._float_dense(self._op("Tanh", pooled), score)
+
+    def head_on_mean(self, hidden: str) -> str:
+        """The delta's logits, followed by the mean of the tokens that they are read from."""
+        mean = self._op("ReduceMean", hidden, axes=[1], keepdims=0)
+        return self._op("Concat", self._float_dense(mean, "head"), mean, axis=1)
 
     def finish(self, value: str, output: str) -> ModelProto:
         graph = self._model.graph
@@ -148,7 +160,13 @@ class BertGraph:
         return self._constant(self._tensor(name))
 
     def _tensor(self, name: str) -> NDArray[np.float32]:
-        return np.asarray(self._weights.get_tensor(self._names[name]), np.float32)
+        if name in self._delta:
+            return self._delta[name]
+        tensor = np.asarray(self._weights.get_tensor(self._names[name]), np.float32)
+        matrix = name.removesuffix(".weight")
+        if f"{matrix}.up" in self._delta:
+            return tensor + self._delta[f"{matrix}.up"] @ self._delta[f"{matrix}.down"]
+        return tensor
 
 
 def _to_int8(

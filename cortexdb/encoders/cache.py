@@ -18,6 +18,7 @@ from pathlib import Path
 import platformdirs
 
 from cortexdb.encoders.catalog import release_of
+from cortexdb.encoders.tuned import Tensors, Tuned
 from cortexdb.errors import ModelError
 
 log = logging.getLogger(__name__)
@@ -49,12 +50,20 @@ def local_name(path: Path) -> str:
 def prepare(name: str, path: Path | None = None) -> Path:
     """The model's prepared folder, made from `path` or else from the hub if it is not cached."""
     folder = folder_of(name)
-    if folder.is_dir():
-        return folder
+    return folder if folder.is_dir() else _make(folder, name, path)
+
+
+def prepare_tuned(tuned: Tuned) -> Path:
+    """A judge's prepared folder, made from its encoder on the hub if it is not cached."""
+    folder = folder_of(tuned.name)
+    return folder if folder.is_dir() else _make(folder, tuned.base, delta=tuned.tensors())
+
+
+def _make(folder: Path, name: str, path: Path | None = None, delta: Tensors | None = None) -> Path:
     try:
         weights = _weights_at(path or _download(name))
         with _drafted(folder) as draft:
-            _convert(weights, draft, release_of(name).quantize)
+            _convert(weights, draft, release_of(name).quantize, delta)
     except ModelError:
         raise
     except Exception as error:  # The hub, HTTP and safetensors each have their own family.
@@ -66,9 +75,9 @@ def prepare(name: str, path: Path | None = None) -> Path:
     return folder
 
 
-def files_of(name: str) -> dict[str, bytes]:
-    """The files of a prepared model, if it is in the cache."""
-    found = (folder_of(name) / file for file in _PREPARED)
+def files_in(folder: Path) -> dict[str, bytes]:
+    """The files of a prepared model, if there is one."""
+    found = (folder / file for file in _PREPARED)
     return {file.name: file.read_bytes() for file in found if file.is_file()}
 
 
@@ -147,7 +156,7 @@ def _weights_at(path: Path) -> Path:
     raise ModelError(f"{path} holds none of {', '.join(_WEIGHTS)}. Give a model's folder.")
 
 
-def _convert(weights: Path, draft: Path, quantize: bool) -> None:
+def _convert(weights: Path, draft: Path, quantize: bool, delta: Tensors | None) -> None:
     source = weights.parent.parent if weights.parent.name == "onnx" else weights.parent
     if not (source / "tokenizer.json").is_file():
         raise ModelError(f"There is no tokenizer.json in {source}. Put the model's own there.")
@@ -160,5 +169,5 @@ def _convert(weights: Path, draft: Path, quantize: bool) -> None:
         from cortexdb.encoders.graph import build_graph
 
         (draft / "model.onnx").write_bytes(
-            build_graph(source, quantize=quantize).SerializeToString()
+            build_graph(source, quantize=quantize, delta=delta).SerializeToString()
         )

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# The base of the multilingual Change judge. The multilingual embedder cannot learn to compare.
+MULTILINGUAL_COMPARER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-JUDGE = "cross-encoder/nli-MiniLM2-L6-H768"
-MULTILINGUAL_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
+MULTILINGUAL_ENTAILMENT = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 ALIASES = {"default": DEFAULT_EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
 
@@ -27,12 +30,11 @@ RELEASES = {
         "ffb93f3bd4047442299a41ebb6fa998a38507c52", "query: ", "passage: ", english_only=True
     ),
     MULTILINGUAL_EMBEDDER: Release("e8f8c211226b894fcb81acc59f3b34ba3efd5f42"),
-    "sentence-transformers/all-MiniLM-L6-v2": Release(
-        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", english_only=True
-    ),
-    JUDGE: Release("b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", english_only=True),
+    SMALL_ENCODER: Release("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", english_only=True),
+    ENTAILMENT: Release("b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", english_only=True),
     # In int8 it is reported to confirm false claims.
-    MULTILINGUAL_JUDGE: Release("8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", quantize=False),
+    MULTILINGUAL_ENTAILMENT: Release("8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", quantize=False),
+    MULTILINGUAL_COMPARER: Release("1427fd652930e4ba29e8149678df786c240d8825"),
     RERANKER: Release("233902d25c440f23af6f7d6e94d2946bac0bee0a", english_only=True),
 }
 

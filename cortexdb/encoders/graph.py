@@ -12,6 +12,7 @@ from safetensors import safe_open
 
 from cortexdb.encoders.bert import BertGraph
 from cortexdb.encoders.deberta import DebertaGraph
+from cortexdb.encoders.tuned import Tensors
 from cortexdb.errors import ModelError
 
 _ARCHITECTURES = dict.fromkeys(("bert", "roberta", "xlm-roberta"), BertGraph)
@@ -20,8 +21,11 @@ _ARCHITECTURES["deberta-v2"] = DebertaGraph
 _DEBERTA = {"share_att_key": True, "position_biased_input": False, "norm_rel_ebd": "layer_norm"}
 
 
-def build_graph(folder: Path, *, quantize: bool = True) -> ModelProto:
-    """The encoder in `folder` (`config.json`, `model.safetensors`), in int8 by default."""
+def build_graph(folder: Path, *, quantize: bool = True, delta: Tensors | None = None) -> ModelProto:
+    """The encoder in `folder` (`config.json`, `model.safetensors`), in int8 by default.
+
+    A judge's `delta` is merged into the weights, and its head gives the `logits`.
+    """
     config = json.loads((folder / "config.json").read_bytes())
     shape = (config.get("model_type"), config.get("hidden_act"))
     is_variant = shape[0] == "deberta-v2" and not config.items() >= _DEBERTA.items()
@@ -31,10 +35,12 @@ def build_graph(folder: Path, *, quantize: bool = True) -> ModelProto:
             "Choose a BERT, RoBERTa or DeBERTa-v3 encoder, or a ready ONNX model."
         )
     with safe_open(folder / "model.safetensors", "numpy") as weights:
-        graph = _ARCHITECTURES[shape[0]](config, weights, quantize)
+        graph = _ARCHITECTURES[shape[0]](config, weights, quantize, delta or {})
         hidden = graph.embeddings()
         for layer in range(config["num_hidden_layers"]):
             hidden = graph.layer(hidden, f"encoder.layer.{layer}")
         if any(name.endswith("Classification") for name in config.get("architectures", ())):
             return graph.finish(graph.classifier(hidden), "logits")
+        if delta:
+            return graph.finish(graph.head_on_mean(hidden), "logits")
         return graph.finish(hidden, "last_hidden_state")

@@ -1,22 +1,32 @@
 """`Models`: the encoders that serve one file, each loaded when it is first needed."""
 
+import os
 import threading
 import time
 import warnings
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from cortexdb.encoders import cache, catalog, scale
 from cortexdb.encoders.scale import Vectors
-from cortexdb.encoders.sources import ModelArgument, Source, or_packed, recorded_source, source_of
+from cortexdb.encoders.sources import (
+    ModelArgument,
+    Packed,
+    Source,
+    or_packed,
+    recorded_source,
+    source_of,
+)
+from cortexdb.encoders.tuned import Tuned
 from cortexdb.errors import CortexWarning, ModelError
 from cortexdb.records import ModelCard
 
 if TYPE_CHECKING:
-    from cortexdb.encoders.transformer import CrossEncoder
+    from cortexdb.encoders.transformer import Classifier
 
 _Result = TypeVar("_Result")
 # Offline, every attempt waits for a timeout, so one is made at most this often, in seconds.
@@ -74,13 +84,15 @@ class Encoder:
 
 
 class Models:
-    def __init__(self, model: ModelArgument | None, packed: Callable[[], dict[str, bytes]]) -> None:
-        """`packed` reads the files of the model that is kept in the file, if one is."""
+    def __init__(self, model: ModelArgument | None, packed: Packed) -> None:
         self._packed = packed
         self._asked = None if model is None else source_of(model)
         self._encoder: Encoder | None = None
         self._failure: tuple[float, UnavailableError] | None = None
         self._lock = threading.Lock()
+        self._judges: dict[Tuned, Classifier] = {}
+        self._judge_failures: dict[Tuned, tuple[float, ModelError]] = {}
+        self._judge_lock = threading.Lock()  # Its own, so that no recall waits for a download.
 
     def source(self, card: ModelCard | None) -> Source:
         """The model to use for a file with this card. Asking for another is an error."""
@@ -120,14 +132,40 @@ class Models:
             warnings.warn(message, CortexWarning, stacklevel=1)
             return None, None
 
+    def judge(self, tuned: Tuned) -> "Classifier":
+        """A judge's model. Raises `UnavailableError` if there is none."""
+        if tuned not in self._judges:
+            from cortexdb.encoders.transformer import Classifier, shared
+
+            folder = self.judge_folder(tuned)
+            try:
+                self._judges[tuned] = shared(Classifier, tuned.name, folder)
+            except ModelError as error:
+                raise UnavailableError(error) from error
+        return self._judges[tuned]
+
+    def judge_folder(self, tuned: Tuned) -> Path:
+        """Its prepared files: from the cache, else from the file's own copy, else from the hub."""
+        with self._judge_lock:
+            retry_at, failure = self._judge_failures.get(tuned, (0, None))
+            if failure and time.monotonic() < retry_at:
+                raise UnavailableError(failure)
+            try:
+                is_cached = os.path.isdir(cache.folder_of(tuned.name))  # noqa: PTH112 - never raises
+                files = {} if is_cached else self._packed(tuned.name)
+                return cache.unpack(files) if files else cache.prepare_tuned(tuned)
+            except (ModelError, OSError) as error:
+                self._judge_failures[tuned] = (time.monotonic() + _RETRY_AFTER, ModelError(error))
+                raise UnavailableError(error) from error
+
     def adopt(self, source: Source, encoder: Encoder) -> None:
         """Use this model from now on."""
         with self._lock:
             self._asked, self._encoder, self._failure = source, encoder, None
 
 
-def cross_encoder(name: str) -> "CrossEncoder":
+def cross_encoder(name: str) -> "Classifier":
     folder = cache.prepare(name)
-    from cortexdb.encoders.transformer import CrossEncoder, shared
+    from cortexdb.encoders.transformer import Classifier, shared
 
-    return shared(CrossEncoder, name, folder)
+    return shared(Classifier, name, folder)

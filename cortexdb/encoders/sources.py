@@ -12,6 +12,8 @@ from cortexdb.encoders.protocol import Embedder
 from cortexdb.errors import InputError, ModelError
 
 ModelArgument = str | os.PathLike[str] | Embedder
+# Reads the files of a model that a backup holds: a judge by its name, or the embedder by "".
+Packed = Callable[[str], dict[str, bytes]]
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,11 @@ def recorded_source(name: str) -> Source:
     return _transformer(name) if known else Source(name, refuse)
 
 
-def or_packed(source: Source, packed: Callable[[], dict[str, bytes]]) -> Source:
+def or_packed(source: Source, packed: Packed) -> Source:
     """The same model, from the file's own copy if it has one and the cache does not."""
 
     def load() -> Embedder:
-        if os.path.isdir(cache.folder_of(source.name)) or not (files := packed()):  # noqa: PTH112
+        if os.path.isdir(cache.folder_of(source.name)) or not (files := packed("")):  # noqa: PTH112
             return source.load()
         from cortexdb.encoders.transformer import TransformerEmbedder, shared
 

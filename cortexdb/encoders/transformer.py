@@ -1,4 +1,4 @@
-"""Run a prepared model, as an embedder or as a classifier of text pairs.
+"""Run a prepared model, as an embedder or as a classifier.
 
 Each text runs alone, and many texts run on many threads. On a CPU that is as fast as padded
 batches, and a text's int8 vector never depends on which other texts came with it.
@@ -83,16 +83,16 @@ class TransformerEmbedder(_Transformer):
         return pooled
 
 
-class CrossEncoder(_Transformer):
-    """A classifier that reads two texts together."""
+class Classifier(_Transformer):
+    """A model with a head, which reads one text, or two together."""
 
     @property
     def labels(self) -> list[str]:
         return [self._config["id2label"][str(n)] for n in range(len(self._config["id2label"]))]
 
-    def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
-        """One row a pair, one column a label."""
-        return _in_parallel(lambda pair: self._run(self._tokenizer.encode(*pair)), pairs)
+    def logits(self, inputs: Sequence[tuple[str] | tuple[str, str]]) -> NDArray[np.float32]:
+        """One row an input, one column a label."""
+        return _in_parallel(lambda texts: self._run(self._tokenizer.encode(*texts)), inputs)
 
 
 _Model = TypeVar("_Model", bound=_Transformer)

@@ -187,6 +187,7 @@ class AsyncCortex(_Area):
     conflicts = _verb(Cortex.conflicts)
     resolve = _verb(Cortex.resolve)
     verify = _verb(Cortex.verify)
+    profile = _verb(Cortex.profile)
     summary = _verb(Cortex.summary)
     brief = _verb(Cortex.brief)
     forget = _verb(Cortex.forget)

@@ -1,44 +1,60 @@
-"""Compact replies: a line for each memory, with its id and date."""
+"""Compact replies: an entry for each memory, with its id and date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from cortexdb.records import Memory, Relation, Remembered
-from cortexdb.retrieval.context import estimate_tokens, marks
+from cortexdb.cortex import Cortex
+from cortexdb.records import Fact, Memory, Relation, Remembered
+from cortexdb.retrieval.context import estimate_tokens
 from cortexdb.retrieval.hits import Hits
-from cortexdb.text.fields import body
-from cortexdb.text.speakers import spoken
-
-_LONGEST_LINE = 300
+from cortexdb.retrieval.summary import dated, dated_fact
 
 
-def line(memory: Memory) -> str:
-    whole = " ".join(spoken(memory.speaker, body(memory.text, memory.fields)).split())
-    cut = "…" * (len(whole) > _LONGEST_LINE)
-    return f"#{memory.id} [{memory.at.date()}] {whole[:_LONGEST_LINE]}{cut}"
+def line(cortex: Cortex, memory: Memory) -> str:
+    return f"#{memory.id} {dated(memory, cortex._db.local_now(), speaker=memory.speaker)}"
 
 
-def lines(memories: Iterable[Memory]) -> str:
-    return "\n".join(map(line, memories)) or "Nothing found."
+def lines(cortex: Cortex, memories: Iterable[Memory]) -> str:
+    return "\n".join(line(cortex, memory) for memory in memories) or "Nothing found."
 
 
-def stored(verb: str, memory: Remembered) -> str:
+def stored(cortex: Cortex, verb: str, memory: Remembered) -> str:
     rivals = [c.older if c.newer.id == memory.id else c.newer for c in memory.conflicts]
-    return "\n".join(
-        [f"{verb} as #{memory.id}.", *(f"It conflicts with {line(r)}" for r in rivals)]
-    )
+    conflicts = (f"It conflicts with {rival(cortex, each)}" for each in rivals)
+    return "\n".join([f"{verb} as #{memory.id}.", *conflicts])
+
+
+def rival(cortex: Cortex, memory: Memory) -> str:
+    """One side of a conflict: its outdated sentences, if the rest of it holds."""
+    if at_odds := " ".join(memory.outdated_sentences):
+        memory = replace(memory, text=at_odds, fields={}, outdated_sentences=())
+    return line(cortex, memory)
 
 
 def listing(hits: Hits, budget: int) -> str:
     """The best hits that fit the budget of tokens. The first is always there."""
     if not hits:
         return "No memories found."
-    kept = [f"recall_id: {hits.recall_id}"]
-    for hit, quote in zip(hits, hits.quotes(), strict=True):
-        entry = f"#{hit.id} [{marks(hit)}, relevance {hit.relevance:.2f}] {quote}"
-        if len(kept) > 1 and estimate_tokens("\n".join([*kept, entry])) > budget:
+    entries = [
+        f"#{hit.id} [{marks}, relevance {hit.relevance:.2f}] {quote}"
+        for hit, (marks, quote) in zip(hits, hits._entries(), strict=True)
+    ]
+    return _within(budget, entries, [f"recall_id: {hits.recall_id}"])
+
+
+def facts(cortex: Cortex, found: Sequence[Fact], budget: int) -> str:
+    now = cortex._db.local_now()
+    entries = [f"#{fact.id} {dated_fact(fact, now)}" for fact in found]
+    return _within(budget, entries, []) or "Nothing is known about the user yet."
+
+
+def _within(budget: int, entries: list[str], heading: list[str]) -> str:
+    kept = heading + entries[:1]
+    for entry in entries[1:]:
+        if estimate_tokens("\n".join([*kept, entry])) > budget:
             break
         kept.append(entry)
-    left = len(hits) + 1 - len(kept)
+    left = len(heading) + len(entries) - len(kept)
     return "\n".join(kept + [f"({left} more did not fit the budget.)"] * bool(left))
 
 

@@ -98,4 +98,4 @@ def _result(cortex: Cortex, call: Call, budget: int, namespace: str | None) -> s
     if holds_a_secret(call.text):
         raise InputError("That looks like a secret, so it was not stored.")
     memory = cortex.remember(call.text, origin=call.origin, namespace=namespace)
-    return replies.stored("Remembered", memory)
+    return replies.stored(cortex, "Remembered", memory)

@@ -10,7 +10,7 @@ from cortexdb.learning.examples import label_conflict
 from cortexdb.records import Conflict, Memory, Remembered
 from cortexdb.settings import EVERY_NAMESPACE
 from cortexdb.store import memories
-from cortexdb.store.database import Database
+from cortexdb.store.database import Database, statement
 
 _SELECT = "SELECT id, older_id, newer_id, reason, resolution FROM conflicts"
 _IN_NAMESPACE = f"(:namespace = '{EVERY_NAMESPACE}' OR namespace = :namespace)"
@@ -47,7 +47,11 @@ def resolve(db: Database, conflict: object, keep: object, namespace: str) -> Con
     with db.writing():
         if not _load(db, f"{_IN_NAMESPACE} AND id = :id", namespace=namespace, id=id):
             raise NotFoundError(f"There is no conflict {id} in {namespace!r}. List them first.")
-        db.run("UPDATE conflict SET resolution = ? WHERE id = ?", (choice, id))
+        [(winner,)] = db.run(statement("resolve"), {"id": id, "resolution": choice})
+        # The latest word holds: where its winner has lost to what it now beats, it is kept too.
+        circle = [] if choice == "both" else db.run(statement("circle"), {"id": winner})
+        for other, keeping in circle:
+            db.run(statement("resolve"), {"id": other, "resolution": keeping})
         label_conflict(db, id, choice)
         return _load(db, "id = :id", id=id)[0]
 

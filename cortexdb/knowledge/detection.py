@@ -1,110 +1,155 @@
-"""Find the stored memories that a new one conflicts with. This flags, and never hides or drops."""
+"""Decide which rivals conflict, and record those. This marks, and never drops.
+
+A memory waits, as `Task.JUDGE`, from when it is stored until its last pair has been decided. So
+whatever cuts this short, a crash or a missing model, leaves it in the backlog.
+"""
 
 import json
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from cortexdb.knowledge.alignment import replaces
-from cortexdb.knowledge.pairs import pair_inputs
-from cortexdb.knowledge.readings import readings
+import numpy as np
+
+from cortexdb.knowledge import sentences
+from cortexdb.knowledge.certainties import certain_change
+from cortexdb.knowledge.judges import Judges
+from cortexdb.knowledge.rivals import Pair, Rivalry, promise_of, rivalries
+from cortexdb.knowledge.sentences import Sentences
 from cortexdb.learning import examples
 from cortexdb.learning.checkpoints import InUse
 from cortexdb.learning.definitions import INTERFERENCE
-from cortexdb.learning.network import Arrays
+from cortexdb.learning.network import Arrays, sigmoid
+from cortexdb.store import pending, vector_index
 from cortexdb.store.database import Database, statement
-from cortexdb.store.likeness import vectors_of
-from cortexdb.text.languages import ENGLISH, language_of
-from cortexdb.text.scripts import WORD
-from cortexdb.text.terms import keywords, words
+from cortexdb.store.pending import Task
+from cortexdb.store.rows import Row
 
-# A conflict marks a whole memory as outdated, which one sentence of a document must not do.
-LONGEST_COMPARED = 250
-_MOST_TERMS = 8
-_MOST_CONFLICTS = 4
-_JUDGED = 2
-
-
-def detect(db: Database, in_use: InUse, node: dict[str, Any]) -> None:
-    """Record the conflicts of a memory that has just been stored, in the caller's transaction."""
-    found = 0
-    for older, newer, reason, inputs in rivalries(db, in_use, node):
-        if found < _MOST_CONFLICTS and inputs["base"] + in_use.correction(INTERFERENCE, inputs) > 0:
-            is_a_guess = newer["origin"] == "inference" and older["origin"] != "inference"
-            ids = (newer["id"], older["id"]) if is_a_guess else (older["id"], newer["id"])
-            for (id,) in db.run(
-                "INSERT OR IGNORE INTO conflict (loser_id, winner_id, reason) VALUES (?, ?, ?) "
-                "RETURNING id",
-                (*ids, reason or "it reads as an update"),
-            ):
-                subject = older["text"], newer["text"]
-                examples.add(db, "conflict", subject, inputs, ids, key=f"conflict {id}")
-            found += 1
+# Two notes conflict from a logit of 0. Chat has so many compatible pairs that it needs more.
+_SURE_IN_CHAT = 1.0
+# The logit gains this share of what a pair's promise has over a typical update's, counted up to 1.
+# All three are chosen on the dev part.
+_CREDIT, _TYPICAL_PROMISE = 0.25, 6
+# A sentence's rivals are judged this many at a time, for as long as some of them conflict.
+_ROUND = 3
+# A memory with fewer characters than this beside its one sentence is outdated whole.
+_LEAST_REST = 40
 
 
-def rivalries(
-    db: Database, in_use: InUse, node: dict[str, Any]
-) -> Iterator[tuple[dict[str, Any], dict[str, Any], str | None, Arrays]]:
-    """Each pair worth judging: the older, the newer, the rules' reason, the network's inputs."""
-    terms = _telling_terms(node["text"], node["speaker"])
-    bindings = {"id": node["id"], "namespace_id": node["namespace_id"], "terms": json.dumps(terms)}
-    rivals = db.run(statement("rivals"), bindings | {"longest": LONGEST_COMPARED}) if terms else []
-    vectors = vectors_of(db, [node["id"], *(rival["id"] for rival in rivals)]) if rivals else {}
-    own: Any = vectors.get(node["id"])
-    # Past the rules, only the notes that are nearest in meaning get a second look.
-    is_note = own is not None and node["conversation"] is None
-    nearest = sorted(vectors, key=lambda id: -float(vectors[id] @ own)) if is_note else []
-    for rival in map(dict, rivals):
-        older, newer = sorted((node, rival), key=lambda each: (each["at"], each["id"]))
-        reason = why_replaced(older, newer)
-        if reason or (rival["id"] in nearest[: 1 + _JUDGED] and rival["conversation"] is None):
-            pair = vectors.get(older["id"]), vectors.get(newer["id"])
-            yield older, newer, reason, pair_inputs(older, newer, pair, bool(reason), in_use.model)
+@dataclass(frozen=True)
+class _Verdict:
+    """A pair that conflicts. `inputs` are the network's, where the judge decided."""
+
+    pair: Pair
+    reason: str
+    chance: float | None = None
+    inputs: Arrays | None = None
 
 
-def why_replaced(older: dict[str, Any], newer: dict[str, Any]) -> str | None:
-    """Each memory is a mapping with its `text`, `speaker` and `conversation`."""
-    if language_of(newer["text"]).code != ENGLISH:
-        return (
-            _in_any_language(older["text"], newer["text"])
-            if older["speaker"] == newer["speaker"]
-            else None
-        )
-    is_chat = older["conversation"] is not None or newer["conversation"] is not None
-    for old in readings(older["text"], older["speaker"]):
-        for new in readings(newer["text"], newer["speaker"]):
-            if reason := replaces(old, new, is_chat=is_chat):
-                return reason
-    return None
+@dataclass
+class Docket:
+    """The rivalries that wait for the Change judge, and the memories that are done once it has."""
+
+    rivalries: list[Rivalry] = field(default_factory=list)
+    ready: set[int] = field(default_factory=set)
 
 
-def _in_any_language(older: str, newer: str) -> str | None:
-    """Without a grammar, only the plainest cases: an added negation, or another closing number."""
-    language = language_of(newer)
-    denial = language.compile(language.lists["negation"])
-    old, new = ("".join(WORD.findall(denial.sub("", text.lower()))) for text in (older, newer))
-    if old == new:
-        is_flipped = language.has("negation", older) != language.has("negation", newer)
-        return "its polarity changed" if is_flipped else None
-    was, now = words(older), words(newer)
-    changes = [(p, a, b) for p, (a, b) in enumerate(zip(was, now, strict=False)) if a != b]
-    if len(was) == len(now) and len(changes) == 1:
-        [(place, before, after)] = changes
-        # A number early in the sentence tends to say which thing is meant.
-        if before.isdigit() and after.isdigit() and place > len(was) / 2:
-            return f"{before} became {after}"
-    return None
+def enter(db: Database, read: Sequence[tuple[Mapping[str, Any], Sentences]]) -> Docket:
+    """Store their sentences, and do all that needs no model, in the caller's transaction."""
+    for node, found in read:
+        sentences.store(db, node, found.kept)
+    ids = [node["id"] for node, found in read if found.kept]
+    docket, certain = Docket(), list[_Verdict]()
+    for rivalry in rivalries(db, ids) if ids else ():
+        if rivalry.pairs[0].nearness is None:
+            certain += _by_rule(rivalry.pairs)
+        else:
+            docket.rivalries.append(rivalry)
+    _record(db, certain)
+    complete = {node["id"] for node, found in read if found.is_complete}
+    docket.ready = complete & {rivalry.node_id for rivalry in docket.rivalries}
+    pending.finish(db, list(complete - docket.ready), Task.JUDGE)
+    return docket
 
 
-def _telling_terms(text: str, speaker: str | None) -> list[str]:
-    """Words by which to look for rivals: the subjects' first. None if it states no fact."""
-    if len(text) > LONGEST_COMPARED:
-        return []
-    language = language_of(text)
-    if language.code != ENGLISH:
-        return keywords(text, language)[:_MOST_TERMS]
-    found = readings(text, speaker)
-    ordered = [w for each in found for w in each.topic] + [
-        w for each in found for w in each.said.words
-    ]
-    terms = (" ".join(words(word.lower)) for word in ordered if word.is_content)
-    return list(dict.fromkeys(filter(None, terms)))[:_MOST_TERMS]
+def settle(db: Database, judges: Judges, docket: Docket) -> set[int]:
+    """Ask the Change judge, and then record its verdicts. Returns the memories in conflict."""
+    verdicts = _by_judge(judges, InUse(db), docket.rivalries) if docket.rivalries else None
+    if verdicts is None:
+        return set()
+    with db.writing():
+        _record(db, verdicts)
+        pending.finish(db, list(docket.ready), Task.JUDGE)
+    return {side["node_id"] for each in verdicts for side in (each.pair.older, each.pair.newer)}
+
+
+def _by_rule(pairs: Sequence[Pair]) -> list[_Verdict]:
+    reasons = ((pair, certain_change(pair.older["text"], pair.newer["text"])) for pair in pairs)
+    return [_Verdict(pair, reason) for pair, reason in reasons if reason]
+
+
+def _by_judge(judges: Judges, in_use: InUse, cases: Sequence[Rivalry]) -> list[_Verdict] | None:
+    """None if the judge is out of reach."""
+    verdicts: list[_Verdict] = []
+    # For each rivalry: the pairs of this round, those of later rounds, and the outdated ones.
+    queues = [(case.pairs[:_ROUND], case.pairs[_ROUND:], case.lost) for case in cases]
+    while queues:
+        pairs = [pair for current, _, _ in queues for pair in current]
+        logits = judges.compare([(pair.older["text"], pair.newer["text"]) for pair in pairs])
+        if logits is None:
+            return None
+        decided = map(partial(_verdict, in_use), pairs, logits)
+        following = []
+        for current, later, lost in queues:
+            found = [verdict for _ in current if (verdict := next(decided))]
+            verdicts += found
+            if found and (later or lost):
+                following.append((later[:_ROUND] + lost, later[_ROUND:], list[Pair]()))
+        queues = following
+    return verdicts
+
+
+def _verdict(in_use: InUse, pair: Pair, logit: float) -> _Verdict | None:
+    """The judge's, as `interference_detector` has learned to correct it for this user."""
+    topic = vector_index.from_bytes([pair.older["vector"], pair.newer["vector"]]).mean(axis=0)
+    traits = [logit, pair.nearness, pair.newer["change"], pair.older["state"]]
+    x = np.append(topic, np.array(traits, float))
+    promise = promise_of(pair.nearness or 0, pair.newer["change"])
+    credit = _CREDIT * min(promise - _TYPICAL_PROMISE, 1)
+    bar = _SURE_IN_CHAT if pair.is_chat else 0
+    inputs = {"x": x[None], "base": np.array([[logit + credit - bar]])}
+    margin = (inputs["base"] + in_use.correction(INTERFERENCE, inputs)).item()
+    if margin <= 0:
+        return None
+    reason = certain_change(pair.older["text"], pair.newer["text"]) or "it reads as an update"
+    return _Verdict(pair, reason, float(sigmoid(margin + bar)), inputs)
+
+
+def _record(db: Database, verdicts: Sequence[_Verdict]) -> None:
+    """One conflict for two memories, however many of their sentences are at odds."""
+    by_memories: dict[tuple[int, int], list[_Verdict]] = defaultdict(list)
+    for verdict in verdicts:
+        by_memories[verdict.pair.older["node_id"], verdict.pair.newer["node_id"]].append(verdict)
+    for ids, found in by_memories.items():
+        surest = max(found, key=lambda verdict: verdict.chance or 0)
+        sides = [each.pair.older for each in found], [each.pair.newer for each in found]
+        is_a_guess = [side[0]["origin"] == "inference" for side in sides] == [False, True]
+        loser, winner = sides[::-1] if is_a_guess else sides
+        values = {"loser": loser[0]["node_id"], "winner": winner[0]["node_id"]}
+        values |= {"loser_spans": _spans(loser), "winner_spans": _spans(winner)}
+        values |= {"reason": surest.reason, "chance": surest.chance}
+        for (id,) in db.run(statement("add_conflict"), values):
+            if surest.inputs:
+                subject = surest.pair.older["text"], surest.pair.newer["text"]
+                examples.add(db, "conflict", subject, surest.inputs, ids, key=f"conflict {id}")
+
+
+def _spans(rows: Sequence[Row]) -> str | None:
+    """None for a sentence that is all that its memory has to say."""
+    first = rows[0]
+    rest = first["body_length"] - len(first["text"])
+    if not first["has_others"] and rest < _LEAST_REST:
+        return None
+    return json.dumps(sorted({(row["start"], row["stop"]) for row in rows}))

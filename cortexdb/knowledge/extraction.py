@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from itertools import combinations
 
 from cortexdb.knowledge.claims import UNNAMED_SPEAKER, Triple, triples
@@ -12,6 +12,7 @@ from cortexdb.knowledge.lexicon import LISTS, listed, root
 from cortexdb.knowledge.statements import Statement, statements
 from cortexdb.text.dates import periods
 from cortexdb.text.languages import ENGLISH, language, language_of
+from cortexdb.text.sentences import own_words
 
 # Rules read the start of a long text, so that a write's cost and a graph's noise stay bounded.
 _READ = 4000
@@ -42,11 +43,14 @@ class Extraction:
         return key
 
 
-def extract(text: str, speaker: str | None, day: date) -> Extraction:
-    """Claims and names are read in English. Other languages give URLs, paths and identifiers."""
+def extract(text: str, speaker: str | None, said_at: datetime) -> Extraction:
+    """Claims and names are read in English. Other languages give URLs, paths and identifiers.
+
+    What the text only quotes gives nothing, so that a pasted mail's "I" is not its speaker.
+    """
     found, topics = Extraction(), Counter[str]()
     is_english = language_of(text).code == ENGLISH
-    for sentence in statements(text[:_READ]):
+    for sentence in statements(own_words(text[:_READ])):
         names = [
             n for n in names_in(sentence) if is_english or n[1] not in (*_PLAIN_TYPES, "person")
         ]
@@ -57,7 +61,7 @@ def extract(text: str, speaker: str | None, day: date) -> Extraction:
         edges_before = len(found.edges)
         claims = triples(sentence, speaker)
         for claim in claims:
-            found.claims.append((claim, *_validity(sentence, day)))
+            found.claims.append((claim, *_validity(sentence, said_at)))
             _link(found, claim, [name for name, _ in names], speaker or UNNAMED_SPEAKER)
         is_asserted = sentence.is_fact and not sentence.is_negated
         if is_asserted and len(found.edges) == edges_before and len(keys) <= _MOST_LINKED:
@@ -102,12 +106,14 @@ def _entity_in(phrase: str, names: list[str]) -> str | None:
     )
 
 
-def _validity(sentence: Statement, day: date) -> tuple[float | None, float | None]:
+def _validity(sentence: Statement, said_at: datetime) -> tuple[float | None, float | None]:
     """From "since 2020" or "last month", and "until Friday 3 May"."""
+    day, zone = said_at.date(), said_at.tzinfo
     before, _, after = sentence.lower.partition(" until ")
     starts = periods(re.sub(r"\bsince\b", "in", before), language(ENGLISH), day)
     ends = periods(f"in {after}", language(ENGLISH), day) if after else []
     has_begun = starts and starts[0].first <= day and not starts[0].any_year
     if ends and ends[0].any_year and ends[0].last < day and day.year < date.max.year - 1:
         ends = [ends[0].in_year(day.year + 1)]
-    return starts[0].seconds()[0] if has_begun else None, ends[0].seconds()[1] if ends else None
+    since = starts[0].seconds(zone)[0] if has_begun else None
+    return since, ends[0].seconds(zone)[1] if ends else None

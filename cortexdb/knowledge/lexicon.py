@@ -22,11 +22,6 @@ def listed(section: str, name: str) -> frozenset[str]:
     return frozenset(entry.replace("_", " ") for entry in LISTS[section][name].split())
 
 
-def stems(section: str, name: str) -> frozenset[str]:
-    """The stems of a list's single words."""
-    return frozenset(stem(entry) for entry in listed(section, name) if " " not in entry)
-
-
 def phrases(section: str, name: str) -> re.Pattern[str]:
     """Finds any entry of a list, to the letter, among lower-case words between spaces."""
     return re.compile(

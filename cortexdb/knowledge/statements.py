@@ -28,7 +28,6 @@ _BEFORE_NOUNS = DETERMINERS | PREPOSITIONS | {POSSESSIVE}
 _SENTENCE_BREAK = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!\bMrs\.)(?<!\bInc\.)\s+|\n+"
 )
-_CLAUSE_ENDS = (CONJUNCTIONS - {"and", "or", "since"}) | {";", ":", "-", "–", "—", "("}
 # Code blocks, and asides such as "[laughs]".
 _NOT_PROSE = re.compile(r"```.*?(?:```|$)|\[[^][\n]*\](?!\()", re.DOTALL)
 _LABELS = listed("grammar", "labels")
@@ -60,13 +59,6 @@ class Statement:
         return [word for word in words if word.lower not in ADVERBS | NEGATIONS]
 
     @cached_property
-    def complement(self) -> list[Word]:
-        """What follows the main verb, up to the next clause."""
-        rest = self.words[self.main + 1 :]
-        ends = (p for p, word in enumerate(rest) if word.lower in _CLAUSE_ENDS and p > 0)
-        return rest[: next(ends, len(rest))]
-
-    @cached_property
     def is_fact(self) -> bool:
         """Neither a question nor a wish, a plan or a condition."""
         unnamed = " ".join(word.lower for word in self.words if word.sort is not Sort.NAME)
@@ -80,10 +72,6 @@ class Statement:
         )
         reach = [*self.words[self.start : self.main + 1], *after]
         return any(w.lower in NEGATIONS | {"no"} and w.sort is Sort.FUNCTION for w in reach)
-
-    @property
-    def is_order(self) -> bool:
-        return not self.subject and self.words[self.main].lower in _ORDERS
 
     @property
     def is_passive(self) -> bool:

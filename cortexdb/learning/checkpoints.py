@@ -71,12 +71,13 @@ def add(db: Database, network: Network, checkpoint: Checkpoint, model: str | Non
     """Store a checkpoint and put it to use, in the caller's transaction."""
     blob = save(checkpoint.weights)
     [(version,)] = db.run(
-        "INSERT INTO checkpoint SELECT ?1, coalesce(max(version), 0) + 1, ?2, ?3, ?4, ?5, ?6 "
+        "INSERT INTO checkpoint SELECT ?1, coalesce(max(version), 0) + 1, ?2, ?3, ?4, ?5, ?6, 0 "
         "FROM checkpoint WHERE network = ?1 RETURNING version",
         (network.name, model, checkpoint.share, db.now(), hashlib.sha256(blob).hexdigest(), blob),
     )
     db.run(
-        "DELETE FROM checkpoint WHERE network = ? AND version <= ?", (network.name, version - _KEPT)
+        "DELETE FROM checkpoint WHERE network = ? AND version <= ? AND NOT is_retired",
+        (network.name, version - _KEPT),
     )
     use(db, network.name, version)
 
@@ -91,7 +92,7 @@ def roll_back(db: Database, given: object, version: object) -> None:
     """Go to `version`, or else to the one before that in use. Inside the caller's transaction."""
     name, stored = arguments.choice("network", given, NETWORKS), db.stored()
     rows = db.run(
-        "SELECT version FROM checkpoint WHERE network = ? AND model IS ?",
+        "SELECT version FROM checkpoint WHERE network = ? AND model IS ? AND NOT is_retired",
         (name, stored.get("model", {}).get("name")),
     )
     kept, current = [0, *(number for (number,) in rows)], stored.get("networks", {}).get(name, 0)

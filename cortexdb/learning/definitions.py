@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cortexdb.encoders.tuned import DIMENSIONS
 from cortexdb.learning.network import (
     WIDTH,
     Array,
@@ -96,7 +97,7 @@ STRENGTHENER = Network("associative_strengthener", "chance", layers(4, hidden=4)
 IMPORTANCE = Network("importance", "chance", layers(WIDTH + 16), dense, penalty=0.5)
 GATE = Network("consolidation_gate", "chance", layers(WIDTH + 8), dense, penalty=0.5)
 EMOTION = Network("emotion_tagger", "value", layers(WIDTH + 2, 2), dense, penalty=0.5)
-INTERFERENCE = Network("interference_detector", "chance", layers(WIDTH + 48, hidden=8), dense)
+INTERFERENCE = Network("interference_detector", "chance", layers(DIMENSIONS + 4), dense)
 
 # In the order of training: a ranking network learns what those before it leave over.
 NETWORKS = {

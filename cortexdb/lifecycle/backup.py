@@ -1,4 +1,4 @@
-"""Copy the file, if asked with its embedder inside, so that the copy needs nothing else."""
+"""Copy the file, if asked with its models inside, so that the copy needs nothing else."""
 
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +8,7 @@ import apsw
 from cortexdb.encoders import cache
 from cortexdb.encoders.models import Models
 from cortexdb.errors import ModelError
+from cortexdb.knowledge.judges import Judges
 from cortexdb.store.database import Database
 from cortexdb.store.embedding import card_of, packed_model
 from cortexdb.writing.vectors import fill_all
@@ -29,6 +30,15 @@ def _model_files(db: Database, models: Models) -> dict[str, bytes]:
     if (card := card_of(db)) is None:
         raise ModelError("This file has no model yet. Store a memory first.")
     models.encoder(card)  # Fetches it, if need be.
-    if files := cache.files_of(card.name) or packed_model(db):
-        return files
+    if files := cache.files_in(cache.folder_of(card.name)) or packed_model(db, ""):
+        return files | _judge_files(Judges(db, models), models)
     raise ModelError(f"The model {card.name} runs elsewhere, so it cannot be packed. Leave it out.")
+
+
+def _judge_files(judges: Judges, models: Models) -> dict[str, bytes]:
+    return {
+        f"{judge.name}/{name}": content
+        for judge in (judges.lasting, judges.change)
+        if judges.are_on
+        for name, content in cache.files_in(models.judge_folder(judge)).items()
+    }

@@ -4,6 +4,8 @@ import json
 from collections import Counter
 
 from cortexdb.encoders.models import Models
+from cortexdb.knowledge.backlog import catch_up
+from cortexdb.knowledge.judges import Judges
 from cortexdb.learning.training import train
 from cortexdb.lifecycle import forgetting
 from cortexdb.lifecycle.distilling import Distillery, distiller_of
@@ -30,7 +32,9 @@ def consolidate(db: Database, models: Models, namespace: str, distiller: object)
     db.require_writable()
     distillery = Distillery(db, models, distiller_of(distiller))
     done = Counter(indexed=fill_all(db, models))
+    judges = Judges(db, models)
     for space in namespace_ids(db, namespace):
+        done["judged"] += catch_up(db, judges, space)  # First: what is outdated is not distilled.
         done["replayed"] += _replay(db, space)
         distilled = distillery.distil(space)
         done.update(distilled=distilled.made, downscaled=distilled.downscaled)

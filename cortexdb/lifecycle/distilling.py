@@ -116,7 +116,7 @@ class Distillery:
         db = self._db
         new = draft(
             members[0].namespace,
-            db.now(),
+            db.local_now(),
             text,
             origin="inference",
             memory_type="semantic",

@@ -28,6 +28,10 @@ def stats(db: Database) -> Stats:
         suggestions = _language_advice(db, card)
     if waiting := figures["chunks_without_vector"]:
         suggestions.append(f"{waiting:,} chunks have no vector yet. Run `cortexdb reindex`.")
+    if (backlog := figures["backlog"]) and db.settings().judges:
+        suggestions.append(
+            f"Memories that wait for the judges: {backlog:,}. Run `cortexdb consolidate`."
+        )
     examples = max((each.waiting for each in training.statuses(db)), default=0)
     if examples and not training.can_train():
         suggestions.append(f"Labelled examples waiting: {examples:,}. {training.INSTALL}")

@@ -1,12 +1,13 @@
 """Hide, bring back and protect memories. Each is a mark of its own, and none destroys anything."""
 
+import json
 from typing import Any
 
 from cortexdb import arguments
 from cortexdb.errors import InputError
 from cortexdb.records import Memory
 from cortexdb.store import derivations, memories
-from cortexdb.store.database import Database
+from cortexdb.store.database import Database, statement
 from cortexdb.store.models import Node
 
 
@@ -16,6 +17,7 @@ def forget(db: Database, id: object, namespace: str, force: bool) -> Memory:
         db.run("UPDATE node SET withdrawn = 0 WHERE id = ?", (memory.id,))
         if memory.status == "forgotten":
             return memory
+        db.run(statement("cancel_version"), {"ids": json.dumps([memory.id])})
         return _mark(db, memory, forgotten_at=db.now())
 
 
@@ -27,12 +29,22 @@ def restore(db: Database, id: object, namespace: str) -> Memory:
                 f"Memory {memory.id} was derived from memory {fallen[0]}, which is forgotten or "
                 "out of date. It comes back with that one."
             )
+        if memory.status == "forgotten":
+            db.run(statement("restore"), {"id": memory.id})
         return _mark(db, memory, forgotten_at=None)
 
 
-def mark(db: Database, id: object, namespace: str, **marks: Any) -> Memory:
+def protect(db: Database, id: object, namespace: str, *, is_on: bool) -> Memory:
+    """Unlike protection that was earned by use, this also keeps the judge from outdating it."""
     with db.writing():
-        return _mark(db, memories.find(db, id, namespace), **marks)
+        memory = memories.find(db, id, namespace)
+        db.run(
+            # The last assignment has what was derived from it looked at again.
+            "UPDATE node SET protected = ?1, guarded = ?1, overruled_at = overruled_at "
+            "WHERE id = ?2",
+            (is_on, memory.id),
+        )
+        return memories.load(db, [memory.id])[0]
 
 
 def removable(db: Database, id: object, namespace: str, force: bool) -> Memory:

@@ -67,7 +67,9 @@ def erase(db: Database, ids: Collection[int]) -> None:
     Follow it with `warn_if_pending`.
     """
     doomed = {*ids, *derivations.derived_from(db, ids)}
-    cells = db.run(statement("purge"), {"ids": json.dumps(sorted(doomed))})
+    values = {"ids": json.dumps(sorted(doomed))}
+    db.run(statement("cancel_version"), values)
+    cells = db.run(statement("purge"), values)
     vector_index.recentre(db, [cell_id for (cell_id,) in cells])
     db.mark_for_wiping()
 

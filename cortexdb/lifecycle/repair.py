@@ -9,7 +9,8 @@ from cortexdb.knowledge.extraction import extract
 from cortexdb.store import vector_index
 from cortexdb.store.database import Database, statement
 from cortexdb.store.embedding import card_of
-from cortexdb.store.models import to_datetime
+from cortexdb.store.models import in_zone, to_datetime
+from cortexdb.store.pending import Task
 from cortexdb.writing.drafts import chunks_of, digest_of
 from cortexdb.writing.indexing import index
 from cortexdb.writing.vectors import fill_all
@@ -70,11 +71,15 @@ def _read_again(db: Database, id: int) -> None:
     db.run(
         "DELETE FROM chunk WHERE id BETWEEN :id * 4096 AND :id * 4096 + 4095; "
         "DELETE FROM claim WHERE node_id = :id; DELETE FROM edge WHERE node_id = :id; "
-        "DELETE FROM mention WHERE node_id = :id; UPDATE node SET digest = :digest WHERE id = :id",
+        "DELETE FROM mention WHERE node_id = :id; DELETE FROM sentence WHERE node_id = :id; "
+        "UPDATE node SET digest = :digest WHERE id = :id",
         {"id": id, "digest": digest_of(node["body"])},
     )
     index(db, id, [], chunks_of(node["body"]))
     if not node["derived"] and node["kind"] not in arguments.OWN_KINDS:
-        found = extract(node["body"], node["speaker"], to_datetime(node["at"]).date())
+        found = extract(node["body"], node["speaker"], in_zone(to_datetime(node["at"]), db.zone()))
         recording.record(db, node["namespace_id"], id, found)
-        db.run("UPDATE node SET topics = ? WHERE id = ?", (json.dumps(found.topics), id))
+        db.run(
+            "UPDATE node SET topics = ?, pending = pending | ? WHERE id = ?",
+            (json.dumps(found.topics), int(Task.JUDGE), id),
+        )

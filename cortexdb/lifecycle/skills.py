@@ -57,7 +57,7 @@ class Skills:
             result += f" {arguments.text('outcome', outcome, arguments.MAX_PHRASE_BYTES)}"
         run = draft(
             self._namespace,
-            self._db.now(),
+            self._db.local_now(),
             f"{_written(faced, done)}\n{result}",
             origin="observation",
             metadata={"situation": faced, "steps": done, "success": success},
@@ -132,7 +132,7 @@ def _compile(db: Database, models: Models, runs: list[Memory]) -> list[int]:
     about = {name: typical.metadata[name] for name in ("situation", "steps")}
     new = draft(
         typical.namespace,
-        db.now(),
+        db.local_now(),
         f"Skill: {_written(**about)}",
         origin="inference",
         memory_type="procedural",

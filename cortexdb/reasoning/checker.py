@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 from cortexdb.encoders.models import Models
 from cortexdb.errors import InputError
+from cortexdb.knowledge.judges import Judges
 from cortexdb.reasoning import advice, failures, findings, thought_graph
 from cortexdb.reasoning.arithmetic import Variables, equations
 from cortexdb.reasoning.chains import Chain
 from cortexdb.reasoning.measuring import Situation
 from cortexdb.reasoning.stages import BUDGETS
 from cortexdb.reasoning.thoughts import Thought
-from cortexdb.reasoning.verify import Judge
+from cortexdb.reasoning.verify import Verifier
 from cortexdb.records import CodeCheck, Finding, Hit, ModelCard, Step
 from cortexdb.retrieval import recall
 from cortexdb.retrieval.filters import filters
@@ -46,7 +47,7 @@ class Checker:
 
     def check(self, chain: Chain, step: Thought, card: ModelCard | None, is_strict: bool) -> Step:
         """The step has been embedded. It gains its measures, and whether it is accepted."""
-        earlier, judge = chain.accepted, Judge(card)
+        earlier, judge = chain.accepted, Verifier(Judges(self.db, self.models))
         hits, failed = self._recalled(step, card), failures.nearest(self.db, chain, step, card)
         sums, code = (
             equations(step.passage.prose, _variables(earlier)),
@@ -63,7 +64,7 @@ class Checker:
             "arithmetic": sums,
             "code": has_run,
             "dependencies": {*step.depends_on} & {each.number for each in chain.steps},
-            "memory": hits and judge.reads(step.passage.prose),
+            "memory": hits and judge.judges.understand(step.passage.prose),
             "past failures": failed,
         }
         mendable = {"arithmetic": sums, "code": has_run, "vacuous": has_run}
@@ -114,7 +115,7 @@ class Checker:
         return [hit for hit in hits if hit.relevance >= _RELEVANT]
 
     def _related(
-        self, now: Situation, hits: list[Hit], failed: list[failures.Failure], judge: Judge
+        self, now: Situation, hits: list[Hit], failed: list[failures.Failure], judge: Verifier
     ) -> list[str]:
         """What memory holds for a chain that starts or forms a hypothesis, and for a claim
         to verify.

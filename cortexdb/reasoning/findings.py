@@ -2,22 +2,27 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from cortexdb.knowledge.detection import why_replaced
-from cortexdb.knowledge.readings import readings
+from cortexdb.knowledge.statements import statements
 from cortexdb.reasoning import thought_graph
 from cortexdb.reasoning.arithmetic import Equation
 from cortexdb.reasoning.cues import Passage, count, jaccard
 from cortexdb.reasoning.thoughts import Thought
-from cortexdb.reasoning.verify import Judge, may_contradict
+from cortexdb.reasoning.verify import Verifier
 from cortexdb.records import CodeCheck, Finding, Hit, Memory
 from cortexdb.store import memories
 from cortexdb.store.database import Database, statement
 from cortexdb.text.languages import ENGLISH, language_of
+from cortexdb.text.sentences import asks
 from cortexdb.text.terms import keywords
 
 _MOST_SENTENCES = 12
 _QUOTED = 300
+# Two sentences of a chain are compared from this share of words in common.
+_ALIKE = 0.2
+# From this chance, the Lasting judge is taken to have found a report of a change.
+_A_CHANGE = 0.9
 
 
 def of_arithmetic(passage: Passage, found: Sequence[Equation]) -> list[Finding]:
@@ -57,9 +62,11 @@ def of_dependencies(step: Thought, history: Sequence[Thought]) -> Iterator[Findi
             )
 
 
-def of_memory(db: Database, passage: Passage, hits: Sequence[Hit], judge: Judge) -> list[Finding]:
-    """The judge is asked only about a sentence and a memory that the word rules set at odds."""
-    stated = [s for s in passage.sentences[:_MOST_SENTENCES] if not _tells_of_change(s)]
+def of_memory(
+    db: Database, passage: Passage, hits: Sequence[Hit], judge: Verifier
+) -> list[Finding]:
+    """Entailment is asked only about a sentence and a memory that may be at odds."""
+    stated = _stated(passage, judge) if hits else []
     ids = json.dumps([hit.id for hit in hits if hit.outdated_by is None])
     for pair in db.run(statement("replaced"), {"ids": ids}):
         old, new = memories.load(db, list(pair))
@@ -74,57 +81,62 @@ def of_memory(db: Database, passage: Passage, hits: Sequence[Hit], judge: Judge)
                 Finding("superseded", f"{said}: “{new.text[:_QUOTED]}”", old.text[:_QUOTED], old.id)
             ]
     for sentence in filter(_is_a_claim, stated):
-        if any(may_contradict(sentence, hit) for hit in hits):
+        if any(judge.may_contradict(sentence, hit) for hit in hits):
             result = judge.verify(sentence, hits)
             if result.verdict == "contradicted":
                 id, text = result.evidence[0].id, result.evidence[0].text[:_QUOTED]
                 said = f"Memory #{id} says otherwise: “{text}” If that has changed, say so."
-                # Where only the subject is the same, the judge alone is too often wrong.
+                # Where only the subject is the same, entailment alone is too often wrong.
                 return [
-                    Finding("contradiction", said, text, id, rejects=_are_at_odds(text, sentence))
+                    Finding(
+                        "contradiction", said, text, id, rejects=_are_at_odds(text, sentence, judge)
+                    )
                 ]
     return []
 
 
-def contradicted_steps(step: Thought, earlier: Sequence[Thought], judge: Judge) -> list[int]:
-    """By the conflict detector or by opposed quantifiers, if the judge agrees. This is advice."""
-    ours = [s for s in step.passage.sentences[:_MOST_SENTENCES] if not _tells_of_change(s)]
-    return [
-        other.number
+def contradicted_steps(step: Thought, earlier: Sequence[Thought], judge: Verifier) -> list[int]:
+    """By the Change judge or by opposed quantifiers, if entailment agrees. This is advice."""
+    alike = [
+        (other.number, old, new)
         for other in earlier[-20:]
-        if other.number != step.revises
-        and not other.failed_by
-        and jaccard(step.passage.terms, other.passage.terms) > 0
-        and any(
-            _are_at_odds(old, new) and judge.contradicts(old, new)
-            for old in other.passage.sentences[:_MOST_SENTENCES]
-            for new in ours
-        )
+        if other.number != step.revises and not other.failed_by
+        for old in other.passage.sentences[:_MOST_SENTENCES]
+        for new in step.passage.sentences[:_MOST_SENTENCES]
+        if old != new and jaccard(_words(old), _words(new)) >= _ALIKE and "=" not in old + new
     ]
+    ours = _stated(step.passage, judge) if alike else []
+    found = (
+        number
+        for number, old, new in alike
+        if new in ours and _are_at_odds(old, new, judge) and judge.contradicts(old, new)
+    )
+    return list(dict.fromkeys(found))
 
 
-def _are_at_odds(old: str, new: str) -> bool:
+def _are_at_odds(old: str, new: str, judge: Verifier) -> bool:
     if any(count("every", a) and count("not_every", b) for a, b in ((old, new), (new, old))):
         return jaccard(_words(old), _words(new)) > 0.4
-    older, newer = ({"text": text, "speaker": None, "conversation": None} for text in (old, new))
-    return "=" not in old + new and why_replaced(older, newer) is not None
+    return "=" not in old + new and judge.ends(old, new)
 
 
 def _is_a_claim(sentence: str) -> bool:
     if language_of(sentence).code != ENGLISH:
-        return sentence[-1] not in "?？؟"
-    return any(not each.said.is_order for each in readings(sentence, None))
+        return not asks(sentence)
+    return any(said.is_fact and said.subject for said in statements(sentence))
 
 
-def _tells_of_change(sentence: str) -> bool:
-    """ "We moved it to port 90" updates a memory, and contradicts none."""
-    return count("of_a_change", sentence) > 0 or any(
-        r.moves or r.ends for r in readings(sentence, None)
-    )
+def _stated(passage: Passage, judge: Verifier) -> list[str]:
+    """Less what reports a change: "We moved it to port 90" updates, and contradicts nothing."""
+    said = [each for each in passage.sentences[:_MOST_SENTENCES] if not count("of_a_change", each)]
+    readings = judge.judges.read(said) if judge.judges.understand(passage.prose) else None
+    if readings is None:
+        return said
+    return [each for each, read in zip(said, readings, strict=True) if read.change < _A_CHANGE]
 
 
 def _takes_for_granted(sentence: str) -> bool:
-    return sentence[-1] not in "?？؟" and not count("of_the_old", sentence)
+    return not asks(sentence) and not count("of_the_old", sentence)
 
 
 def _rests_on(sentence: str, old: Memory, new: Memory) -> bool:
@@ -142,6 +154,7 @@ def _rests_on(sentence: str, old: Memory, new: Memory) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
 def _words(text: str) -> frozenset[str]:
     return frozenset(
         word[:6] if word.isalpha() else word for word in keywords(text, language_of(text))

@@ -166,7 +166,7 @@ class Reasoning:
         lines += [f"Did not work: {each.text[:_QUOTED]}" for each in failed[:3]]
         lesson = draft(
             chain.namespace,
-            self._db.now(),
+            self._db.local_now(),
             "\n".join(lines),
             origin="inference",
             memory_type="semantic",

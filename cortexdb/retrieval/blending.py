@@ -13,7 +13,7 @@ def blended(hits: list[Hit], signal: str, values: list[float], limit: int) -> li
     shares = {hit.id: value - least for hit, value in zip(top, values, strict=True)}
     # The current version of a fact gets at least the share of any that it outdates,
     for hit in top:
-        if hit.outdated_by in shares:
+        if hit.outdated_by in shares and hit.signals["change"] < 0:
             shares[hit.outdated_by] = max(shares[hit.outdated_by], shares[hit.id])
     # and what is derived stays on its side of its sources.
     for hit in (hit for hit in top if hit.sources):

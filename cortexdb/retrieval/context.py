@@ -4,12 +4,16 @@ import math
 import numbers
 import re
 from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
 
 from cortexdb import arguments
 from cortexdb.errors import InputError
-from cortexdb.records import Hit
+from cortexdb.records import Hit, Memory
+from cortexdb.retrieval.dating import with_dates
+from cortexdb.store.models import in_zone
 from cortexdb.text.chunks import sentence_spans
 from cortexdb.text.fields import body
+from cortexdb.text.layout import as_entry
 from cortexdb.text.speakers import spoken
 from cortexdb.text.terms import words
 
@@ -37,37 +41,75 @@ def checked_counter(count_tokens: TokenCounter | None) -> TokenCounter:
     return count
 
 
-def marks(hit: Hit) -> str:
-    """Its date and label, and whether a later memory says otherwise."""
-    return f"{hit.at.date()}, {hit.label}{', outdated' * (hit.outdated_by is not None)}"
+def marks(hit: Hit, terms: list[str], now: datetime) -> str:
+    """Its day where the user is, and how sure it is. What is outdated is never called certain."""
+    label = "outdated" if _is_outdated(hit, terms) else hit.label
+    return f"{in_zone(hit.at, now.tzinfo).date()}, {label}"
 
 
 def compose(
-    hits: Sequence[Hit], terms: list[str], budget: int, count_tokens: TokenCounter | None
+    hits: Sequence[Hit],
+    terms: list[str],
+    now: datetime,
+    budget: int,
+    count_tokens: TokenCounter | None,
 ) -> list[tuple[Hit, str]]:
-    """The hits that fit, each with its line. Near-repeats of an earlier line are left out."""
+    """The hits that fit, each with its entry.
+
+    A near-repeat of an earlier entry is left out, and so is what a better hit outdates.
+    """
     budget = arguments.integer("budget", budget)
     count = checked_counter(count_tokens)
     chosen: list[tuple[Hit, str]] = []
+    offered = {hit.id for hit in hits}
     for hit in hits:
-        if any(_repeats(hit, earlier) for earlier, _ in chosen):
+        is_replaced = _is_outdated(hit, terms) and hit.outdated_by in offered
+        if is_replaced or any(_repeats(hit, earlier) for earlier, _ in chosen):
             continue
         so_far = "".join(f"{line}\n" for _, line in chosen)
-        lines = (f"- [{marks(hit)}] {quote}" for quote in quotes(hit, terms))
+        lines = (f"- [{marks(hit, terms, now)}] {quote}" for quote in entries(hit, terms, now))
         # The whole text is counted, as a tokenizer's counts need not add up line by line.
         if line := next((line for line in lines if count(so_far + line) <= budget), None):
             chosen.append((hit, line))
     return chosen
 
 
-def quotes(hit: Hit, terms: list[str]) -> Iterator[str]:
-    """Ever shorter parts of the memory, each around what matches the query best."""
-    text = hit.excerpt
+def entries(hit: Hit, terms: list[str], now: datetime) -> Iterator[str]:
+    """Its quotes as a prompt should have them: only what holds, with its dates and its lines."""
+    text = hit.excerpt if _is_outdated(hit, terms) else what_holds(hit, hit.excerpt)
+    dated = with_dates(text, in_zone(hit.at, now.tzinfo).date(), now.date())
+    return map(as_entry, quotes(hit, dated, terms))
+
+
+def what_holds(memory: Memory, text: str) -> str:
+    """A part of the memory, with an ellipsis for each sentence that is outdated."""
+    for sentence in memory.outdated_sentences:
+        text = text.replace(sentence, "…")
+    return text
+
+
+def _is_outdated(hit: Hit, terms: list[str]) -> bool:
+    """Whether all of it is, or all that the query asks about."""
+    if hit.outdated_by is None:
+        return False
+    rest = _stems(words(what_holds(hit, hit.excerpt)))
+    if not (hit.outdated_sentences and rest):
+        return True
+    asked_of_the_rest = _stems(terms) - _stems(words(" ".join(hit.outdated_sentences)))
+    return hit.signals["change"] < 0 and not rest & asked_of_the_rest
+
+
+def _stems(found: list[str]) -> set[str]:
+    return {word[:_STEM] for word in found}
+
+
+def quotes(hit: Hit, text: str, terms: list[str]) -> Iterator[str]:
+    """Ever shorter parts of `text`, the hit's excerpt, each around what matches the query best."""
     whole = body(hit.text, hit.fields)
-    offset = whole.find(text)
+    is_first, is_last = whole.startswith(hit.excerpt), whole.endswith(hit.excerpt)
     spans = [span for sentence in sentence_spans(text) for span in _pieces(text, *sentence)]
-    stems = {term[:_STEM] for term in terms}
-    held = [stems & {word[:_STEM] for word in words(text[start:stop])} for start, stop in spans]
+    stems = _stems(terms)
+    held = [stems & _stems(words(text[start:stop])) for start, stop in spans]
     # A term that is all over the text says little about where to look.
     rarity = {stem: 1 / sum(stem in found for found in held) for stem in set().union(*held)}
     worth = [sum(map(rarity.__getitem__, found)) for found in held]
@@ -78,10 +120,9 @@ def quotes(hit: Hit, terms: list[str]) -> Iterator[str]:
     while True:
         start, stop = spans[first][0], spans[last][1]
         if stop - start <= longest:
-            before = "… " if offset + start > 0 else ""
-            after = " …" if offset + stop < len(whole) else ""
-            # One line whatever the text holds, so that no memory passes itself off as several.
-            yield " ".join(spoken(hit.speaker, f"{before}{text[start:stop]}{after}").split())
+            before = "" if is_first and start == 0 else "… "
+            after = "" if is_last and stop == len(text) else " …"
+            yield spoken(hit.speaker, f"{before}{text[start:stop].rstrip()}{after}")
             if not worth[best] and stop - start <= _LONGEST_QUOTE:
                 return
         if first == last:

@@ -35,10 +35,9 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "tags": lambda _, tags: json.dumps(arguments.tags(tags)),
     "metadata": arguments.json_object,
     "workspace": arguments.label,
-    "as_of": partial(arguments.timestamp, end_of_day=True),
-    "since": arguments.timestamp,
-    "until": partial(arguments.timestamp, end_of_day=True),
 }
+# For each bound in time, whether a bare date stands for the end of its day.
+_BOUNDS = {"as_of": True, "since": False, "until": True}
 # A statement gets only the conditions that are in use, so that SQLite can choose an index for
 # them. Callers' values are always bound.
 _CONDITIONS = {
@@ -51,6 +50,9 @@ _CONDITIONS = {
     "since": "at >= :since",
     "until": "at <= :until",
     "as_of": "at <= :as_of",
+    # Only while some version waits for its date.
+    "held_at": """(chain IS NULL AND valid_until IS NULL OR forgotten_at IS NOT NULL
+        OR EXISTS (SELECT 1 FROM in_force WHERE in_force.id = node.id))""",
     "tags": """id IN (
         SELECT node_id FROM tag WHERE name IN (SELECT value FROM json_each(:tags))
         GROUP BY node_id HAVING count(*) = json_array_length(:tags))""",
@@ -79,16 +81,23 @@ class Filters:
         conditions = "".join(f"\n      AND {_CONDITIONS[key]}" for key in values)
         sql = statement(name).replace(" /* filters */", conditions)
         # Without `as_of`, a memory must be valid for all time to come.
-        return sql, values | {"valid_at": values.get("as_of", _END_OF_TIME)}
+        valid_at = values.get("as_of", _END_OF_TIME)
+        return sql, {"valid_at": valid_at, "held_at": valid_at} | values
 
 
 def filters(db: Database, namespace: str | list[str], where: Mapping[str, Any]) -> Filters:
     """Check the caller's filters. None, and an empty list or mapping, mean no filter."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, value in where.items():
-        check = _CHECKS[arguments.choice("An option or filter", name, _CHECKS)]
-        if value is not None:
-            values[name] = check(name, value)
+        arguments.choice("An option or filter", name, _CHECKS | _BOUNDS)
+        if value is not None and name in _BOUNDS:
+            values[name] = arguments.timestamp(
+                name, value, end_of_day=_BOUNDS[name], zone=db.zone()
+            )
+        elif value is not None:
+            values[name] = _CHECKS[name](name, value)
+    if "as_of" not in values and db.run("SELECT 1 FROM scheduled LIMIT 1"):
+        values["held_at"] = db.now()
     for name, empty in (("tags", "[]"), ("metadata", "{}")):
         if values.get(name) == empty:
             del values[name]

@@ -3,12 +3,14 @@
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import overload
 
 from cortexdb.learning.network import Arrays
 from cortexdb.records import Hit
-from cortexdb.retrieval.context import TokenCounter, compose, quotes
+from cortexdb.retrieval.context import TokenCounter, compose, entries, marks, quotes
 from cortexdb.retrieval.query import Query
+from cortexdb.text.layout import one_line
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,10 @@ class Reviewed:
 class Hits(Sequence[Hit]):
     """A read-only sequence of hits, best first. `recall_id` names this recall."""
 
-    def __init__(self, reviewed: Reviewed, query: Query, min_relevance: float) -> None:
+    def __init__(
+        self, reviewed: Reviewed, query: Query, min_relevance: float, now: datetime
+    ) -> None:
+        self._now = now  # In the user's time zone.
         self.recall_id = uuid.uuid4().hex
         self._hits = tuple(reviewed.hits)
         self._inputs, self._floors = reviewed.inputs, reviewed.floors
@@ -40,14 +45,21 @@ class Hits(Sequence[Hit]):
 
     def quotes(self) -> list[str]:
         """Each hit on one line, with its speaker: whole if short, else the part that matches."""
-        return [next(quotes(hit, self._query.keywords)) for hit in self._hits]
+        return [
+            one_line(next(quotes(hit, hit.excerpt, self._query.keywords))) for hit in self._hits
+        ]
+
+    def _entries(self) -> list[tuple[str, str]]:
+        """Each hit's marks and its words, as a context would have them."""
+        terms, now = self._query.keywords, self._now
+        return [(marks(hit, terms, now), next(entries(hit, terms, now))) for hit in self._hits]
 
     def _lines(self, budget: int, count_tokens: TokenCounter | None) -> list[tuple[Hit, str]]:
         floors, least = self._floors or {}, self._min_relevance
         relevant = [hit for hit in self._hits if max(hit.relevance, floors.get(hit.id, 0)) >= least]
         if floors:  # Then the likeliest to be used have first call on the budget.
             relevant.sort(key=lambda hit: -hit.relevance)
-        return compose(relevant, self._query.keywords, budget, count_tokens)
+        return compose(relevant, self._query.keywords, self._now, budget, count_tokens)
 
     @overload
     def __getitem__(self, index: int) -> Hit: ...

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import datetime
 from typing import Any
 
 from cortexdb import arguments
@@ -49,7 +49,7 @@ def preferences(prefer: object) -> str:
     return json.dumps(pairs, ensure_ascii=False, separators=(",", ":"))
 
 
-def parse(text: object, today: date) -> Query:
+def parse(text: object, now: datetime) -> Query:
     gist, whole = gist_of("query", text), str(text)
     language = language_of(gist)
     keywords = terms.keywords(gist, language)
@@ -58,13 +58,13 @@ def parse(text: object, today: date) -> Query:
     identifiers = [name for name in terms.identifiers(gist) if not name.replace("-", "").isalpha()]
     identifiers = identifiers[:_MOST_IDENTIFIERS]
     phrases = [" ".join(terms.words(name)) for name in identifiers]
-    named = periods(gist, language, today)[:_MOST_PERIODS]
+    named = periods(gist, language, now.date())[:_MOST_PERIODS]
     lists: dict[str, list[Any]] = {
         "terms": list(dict.fromkeys(keywords + phrases)),
         "names": possible_names(gist, keywords, language),
         # GLOB patterns. An identifier holds none of GLOB's own characters.
         "identifiers": [f"*[^a-z0-9]{name}[^a-z0-9]*" for name in identifiers],
-        "periods": [each.seconds() for period in named for each in _occurrences(period)],
+        "periods": [each.seconds(now.tzinfo) for period in named for each in _occurrences(period)],
     }
     bindings: dict[str, Any] = {name: json.dumps(value) for name, value in lists.items()}
     bindings["term_count"] = len(lists["terms"])

@@ -43,7 +43,7 @@ def recall(
     if graph:
         entities = json.loads(search.bindings["entities"])
         reviewed = replace(reviewed, hits=with_links(db, reviewed.hits, entities))
-    return Hits(reviewed, search.query, search.settings.min_relevance)
+    return Hits(reviewed, search.query, search.settings.min_relevance, db.local_now())
 
 
 def recall_sql(db: Database, search: Search, limit: object) -> str:
@@ -63,8 +63,12 @@ def rerank_logits(query: Query, hits: list[Hit]) -> list[float]:
 
 def _hit(memory: Memory, row: Row) -> Hit:
     terms = dict(zip(_TERMS, map(float, row.pick(_TERMS)), strict=True))
+    as_asked = {  # As of the time asked about.
+        "outdated_by": row["outdated_by"],
+        "outdated_sentences": memories.outdated_sentences(row["outdated_sentences"]),
+    }
     return Hit(
-        **vars(memory) | {"outdated_by": row["outdated_by"]},  # As of the time asked about.
+        **vars(memory) | as_asked,
         score=row["score"],
         relevance=row["relevance"],
         signals=dict(zip(SIGNALS, map(float, row.pick(SIGNALS)), strict=True)),

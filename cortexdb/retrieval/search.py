@@ -22,7 +22,6 @@ from cortexdb.settings import Settings, settings_in
 from cortexdb.store import vector_index
 from cortexdb.store.database import Database
 from cortexdb.store.embedding import card_in
-from cortexdb.store.models import to_datetime
 from cortexdb.store.rows import Row
 from cortexdb.text.languages import ENGLISH
 
@@ -93,8 +92,8 @@ def prepare(
     fade = arguments.number("recency_bias", recency_bias) / _SECONDS_A_YEAR
     preferred = preferences(prefer)
     cue = None if context in (None, "") else gist_of("context", context)
-    now = db.now()
-    query = parse(text, to_datetime(now).date())
+    local_now = db.local_now()
+    now, query = local_now.timestamp(), parse(text, local_now)
     stored = db.stored() | db.overrides
     settings = settings_in(stored)
     card, vector = card_in(stored), None

@@ -1,19 +1,26 @@
 """What a namespace has decided, left open and learnt, and what it is mostly about."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from cortexdb import arguments
 from cortexdb.knowledge.graph import Graph
-from cortexdb.records import Memory, Summary
-from cortexdb.retrieval.context import TokenCounter, checked_counter
+from cortexdb.records import Concept, Fact, Memory, Summary
+from cortexdb.retrieval.context import TokenCounter, checked_counter, what_holds
+from cortexdb.retrieval.dating import with_dates
 from cortexdb.retrieval.filters import Filters
 from cortexdb.store import memories
-from cortexdb.store.database import Database
+from cortexdb.store.database import Database, statement
+from cortexdb.store.models import in_zone
 from cortexdb.text.fields import body
+from cortexdb.text.layout import as_entry
+from cortexdb.text.speakers import USER, spoken, voice_of
 
 _HEADINGS = {"decisions": "Decisions", "questions": "Open questions", "insights": "Insights"}
 SECTIONS = (*_HEADINGS, "entities")
 _LONGEST_LINE = 300
+_MOST_FACTS = 50
 
 
 def summarise(
@@ -22,7 +29,7 @@ def summarise(
     wanted = {
         arguments.choice("include", name, (*SECTIONS, "all")) for name in arguments.tags(include)
     }
-    wanted = set(SECTIONS) if not wanted or "all" in wanted else wanted
+    wanted = set(SECTIONS) if is_whole(wanted) else wanted
     most = arguments.limit(limit)
     sql, values = filters.apply("summary")
 
@@ -32,20 +39,37 @@ def summarise(
 
     with db.reading():
         spaces = filters.namespaces if "entities" in wanted else []
-        entities = [each for space in spaces for each in Graph(db, space).important(limit=most)]
-        entities = [each for each in entities if each.importance > 0]
+        entities = [each for space in spaces for each in _key_entities(db, space, most)]
         entities.sort(key=lambda each: -each.importance)
         return Summary(
             section("decisions"), section("questions"), section("insights"), tuple(entities[:most])
         )
 
 
-def brief(summary: Summary, budget: object, count_tokens: TokenCounter | None) -> str:
-    """The summary as text. The sections take turns, so a small budget holds some of each."""
+def _key_entities(db: Database, namespace: str, most: int) -> list[Concept]:
+    found = [each for each in Graph(db, namespace).important(limit=most) if each.importance > 0]
+    values = {"namespace": namespace, "names": json.dumps([each.name for each in found])}
+    outdated = {name for (name,) in db.run(statement("outdated_entities"), values)}
+    return [each for each in found if each.name not in outdated]
+
+
+def is_whole(include: Iterable[str] | None) -> bool:
+    names = arguments.tags(include)
+    return not names or "all" in names
+
+
+def brief(
+    profile: Sequence[Fact],
+    summary: Summary,
+    now: datetime,
+    budget: object,
+    count_tokens: TokenCounter | None,
+) -> str:
+    """Both as text. The sections take turns, so a small budget holds some of each."""
     most, count = arguments.integer("budget", budget), checked_counter(count_tokens)
-    offered = {
-        heading: list(map(_line, getattr(summary, name))) for name, heading in _HEADINGS.items()
-    }
+    offered = {"About the user": [f"- {dated_fact(fact, now)}" for fact in profile[:_MOST_FACTS]]}
+    for name, heading in _HEADINGS.items():
+        offered[heading] = [f"- {dated(memory, now)}" for memory in getattr(summary, name)]
     names = [entity.name for entity in summary.entities]
     offered["Key entities"] = [f"- {', '.join(names)}"] if names else []
     chosen: dict[str, list[str]] = {heading: [] for heading in offered}
@@ -61,6 +85,17 @@ def brief(summary: Summary, budget: object, count_tokens: TokenCounter | None) -
     return text()
 
 
-def _line(memory: Memory) -> str:
-    whole = " ".join(body(memory.text, memory.fields).split())
-    return f"- [{memory.at.date()}] {whole[:_LONGEST_LINE]}{'…' * (len(whole) > _LONGEST_LINE)}"
+def dated(memory: Memory, now: datetime, *, speaker: str | None = None) -> str:
+    """Its day and the start of what holds of it, as an entry of a list."""
+    holding = what_holds(memory, body(memory.text, memory.fields))
+    return _entry(spoken(speaker, holding), memory.at, now)
+
+
+def dated_fact(fact: Fact, now: datetime) -> str:
+    speaker = None if voice_of(fact.speaker) == USER else fact.speaker
+    return _entry(spoken(speaker, fact.text), fact.at, now)
+
+
+def _entry(text: str, at: datetime, now: datetime) -> str:
+    day, cut = in_zone(at, now.tzinfo).date(), "…" * (len(text) > _LONGEST_LINE)
+    return f"[{day}] {as_entry(with_dates(text[:_LONGEST_LINE], day, now.date()))}{cut}"

@@ -2,17 +2,20 @@
 
 import json
 import os
+import shutil
+import tempfile
 import threading
 import time
 import uuid
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import apsw
 from playhouse.apsw_ext import APSWDatabase
@@ -32,6 +35,7 @@ from cortexdb.store.connection import (
     replacing,
     require_content,
 )
+from cortexdb.store.models import in_zone, to_datetime
 from cortexdb.store.rows import Result, Row
 
 Clock = Callable[[], datetime]
@@ -66,6 +70,7 @@ class Database(APSWDatabase):  # type: ignore[misc]
         if clock is not None and not callable(clock):
             raise InputError("clock must be a function that returns a datetime.")
         self.path = path
+        self.file = path  # What is read: another file only where `_read_an_upgraded_copy` says so.
         self.clock = clock
         self._is_copy = is_followed(path)
         self.readonly = readonly or self._is_copy or is_unwritable(path)
@@ -88,11 +93,23 @@ class Database(APSWDatabase):  # type: ignore[misc]
                 create_private(self.path)
             else:
                 require_content(self.path)
+                if schema.is_older(self._mine(), self.path):
+                    self._read_an_upgraded_copy()
             schema.migrate(self._mine(), self.path, self._wait)
         self.checkpoint()
         self.change_settings({} if self.readonly else self.overrides)
         if not self.readonly:
             self.overrides.clear()
+
+    def _read_an_upgraded_copy(self) -> None:
+        """A reader may not migrate the file. The copy is private, and goes with this object."""
+        folder = tempfile.mkdtemp()
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        with self._turn:
+            schema.upgraded_copy(self._mine(), self.path, Path(folder, self.path.name))
+        self._mine().close()
+        self._state.reset()
+        self.file = Path(folder, self.path.name)
 
     def change_settings(self, checked: Mapping[str, Any]) -> None:
         self.wait_at_most(checked.get("lock_timeout", self.settings().lock_timeout))
@@ -119,12 +136,21 @@ class Database(APSWDatabase):  # type: ignore[misc]
     def reader(self) -> "Database":
         """A read-only twin, which is shut with this one."""
         self._reader = Database(self.path, readonly=True, clock=self.clock, overrides={})
+        self._reader.file = self.file
         return self._reader
 
     def now(self) -> float:
         """The clock, in Unix seconds."""
         moment = self.clock() if self.clock else datetime.now(UTC)
         return arguments.timestamp("The clock's time", moment)
+
+    def zone(self) -> tzinfo:
+        """The user's, which decides what day it is."""
+        name = self.settings().timezone
+        return UTC if name == "UTC" else ZoneInfo(name)
+
+    def local_now(self) -> datetime:
+        return in_zone(to_datetime(self.now()), self.zone())
 
     def run(self, sql: str, bindings: Bindings = ()) -> list[Row]:
         return self.execute_sql(sql, bindings).rows
@@ -312,7 +338,7 @@ class Database(APSWDatabase):  # type: ignore[misc]
         return is_idle and inode_of(self.path) != self._opened.inode
 
     def _connect(self) -> apsw.Connection:
-        connection = apsw.Connection(*open_arguments(self.path, readonly=self.readonly))
+        connection = apsw.Connection(*open_arguments(self.file, readonly=self.readonly))
         # The function holds the clock and not `self`, so a dropped Database is collected.
         clock = self.clock
         now = (lambda: arguments.timestamp("The clock's time", clock())) if clock else None

@@ -20,13 +20,21 @@ def card_of(db: Database) -> ModelCard | None:
     return card_in(db.stored())
 
 
-def packed_model(db: Database) -> dict[str, bytes]:
-    return {row["name"]: row["content"] for row in db.run("SELECT * FROM packed_model")}
+def packed_model(db: Database, model: str) -> dict[str, bytes]:
+    """The files of a model in a backup. A judge's are named "judge/file", the embedder's "file"."""
+    rows = db.run(
+        "SELECT substr(name, instr(name, '/') + 1), content FROM packed_model "
+        "WHERE substr(name, 1, instr(name, '/') - 1) = ?",
+        (model,),
+    )
+    return {row[0]: row[1] for row in rows}
 
 
 def set_card(db: Database, card: ModelCard, weights: Mapping[str, Any]) -> None:
     """Make this the file's embedder, with its fusion weights, and drop any other's vectors."""
-    db.run("DELETE FROM sketch; DELETE FROM cell; DELETE FROM packed_model")
+    db.run(
+        "DELETE FROM sketch; DELETE FROM cell; DELETE FROM packed_model WHERE name NOT GLOB '*/*'"
+    )
     db.run("UPDATE chunk SET vector = NULL WHERE vector IS NOT NULL")
     db.store("model", asdict(card))
     db.store("weights", weights)

@@ -14,6 +14,13 @@ from cortexdb.store.models import to_datetime
 # A chunk's id is its memory's id times this, plus its place in the memory.
 CHUNKS_PER_MEMORY = 4096
 
+
+def outdated_sentences(texts: str) -> tuple[str, ...]:
+    """From a JSON array of the view `ending`'s texts, where null stands for the whole memory."""
+    found = dict.fromkeys(json.loads(texts))
+    return () if None in found else tuple(found)
+
+
 _DECODERS: dict[str, Any] = {
     "at": to_datetime,
     "created_at": to_datetime,
@@ -21,6 +28,7 @@ _DECODERS: dict[str, Any] = {
     "metadata": json.loads,
     "protected": bool,
     "sources": lambda ids: tuple(json.loads(ids)),
+    "outdated_sentences": outdated_sentences,
     "fields": json.loads,
     "valid_until": lambda seconds: None if seconds is None else to_datetime(seconds),
 }
@@ -29,7 +37,9 @@ _DECODERS: dict[str, Any] = {
 def load(db: Database, ids: Sequence[int]) -> list[Memory]:
     """The memories with these ids, in this order. Ids that do not exist are left out."""
     rows = db.run(
-        "SELECT node_record.* FROM json_each(?) AS wanted "
+        "SELECT node_record.*, (SELECT json_group_array(ending.text) FROM ending "
+        "WHERE node_id = node_record.id AND ending.valid_until IS NULL) AS outdated_sentences "
+        "FROM json_each(?) AS wanted "
         "CROSS JOIN node_record ON node_record.id = wanted.value",
         (json.dumps(ids),),
     )

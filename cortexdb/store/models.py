@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any
 
 from peewee import (
@@ -26,6 +26,14 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 def to_datetime(seconds: float) -> datetime:
     # `fromtimestamp` refuses times before 1970 on Windows.
     return _EPOCH + timedelta(seconds=seconds)
+
+
+def in_zone(moment: datetime, zone: tzinfo | None) -> datetime:
+    """As a clock there shows it. The first and the last day of all stay in UTC."""
+    try:
+        return moment.astimezone(zone or UTC)
+    except OverflowError:
+        return moment
 
 
 class TimeField(Field):

@@ -20,6 +20,7 @@ class Task(IntFlag):
     SUPPRESS = 16
     COMPACT = 32
     COMPRESS = 64
+    JUDGE = 128
 
 
 _NEED_A_VECTOR = Task.INTERFERE | Task.DISTIL | Task.COMPILE | Task.SUPPRESS

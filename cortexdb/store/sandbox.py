@@ -58,7 +58,7 @@ class SandboxConnection(apsw.Connection):
     """An apsw connection that can read the file and nothing else, with `activation_at`."""
 
     def __init__(self, db: Database) -> None:
-        super().__init__(*open_arguments(db.path, readonly=True))
+        super().__init__(*open_arguments(db.file, readonly=True))
         self.cursor_factory = _Cursor
         self.on_close: Callable[[], None] | None = None
         self._db = db

@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import closing
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -26,7 +27,7 @@ def migrate(connection: apsw.Connection, path: Path, wait: float) -> None:
     _require_our_schema(connection, path)
     if connection.readonly("main"):
         if version < len(migrations()):
-            raise StoreError(f"{path} is empty or in an older format. Open it once for writing.")
+            raise StoreError(f"{path} is empty. Open it once for writing.")
         return
     _use_wal(connection, wait)
     if version == len(migrations()):
@@ -42,6 +43,18 @@ def migrate(connection: apsw.Connection, path: Path, wait: float) -> None:
     finally:
         if connection.in_transaction:
             connection.execute("ROLLBACK")
+
+
+def is_older(connection: apsw.Connection, path: Path) -> bool:
+    return 0 < version_of(connection, path) < len(migrations())
+
+
+def upgraded_copy(connection: apsw.Connection, path: Path, target: Path) -> None:
+    """Write the file to `target` in the current format, and leave it as it is."""
+    with closing(apsw.Connection(str(target))) as copy:
+        with copy.backup("main", connection, "main") as copying:
+            copying.step()
+        migrate(copy, path, 0)
 
 
 def version_of(connection: apsw.Connection, path: Path) -> int:

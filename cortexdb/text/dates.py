@@ -1,11 +1,10 @@
 """Find the days that a text speaks of: "8 May 2023", "last week", "hace dos días", "去年"."""
 
-import calendar
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache, partial
 
 from cortexdb.text.languages import Language
@@ -24,11 +23,21 @@ class Period:
         after = _add_months(self.last + timedelta(1), months)
         return Period(_add_months(self.first, months), after - timedelta(1), self.any_year)
 
-    def seconds(self) -> tuple[int, int]:
-        """Its first and last second in Unix time, with days in UTC."""
-        return calendar.timegm(self.first.timetuple()), calendar.timegm(
-            self.last.timetuple()
-        ) + 86399
+    def seconds(self, zone: tzinfo | None) -> tuple[int, int]:
+        """Its first and last second in Unix time, with the days of `zone`."""
+        first = datetime.combine(self.first, time.min, zone or UTC)
+        last = datetime.combine(self.last, time(23, 59, 59), zone or UTC)
+        return int(first.timestamp()), int(last.timestamp())
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Where a text names a period. `kind` is calendar, day, or a key of the cues' `relative`."""
+
+    start: int
+    stop: int
+    kind: str
+    period: Period
 
 
 _Reader = Callable[[Language, dict[str, str], date], Period]
@@ -41,13 +50,17 @@ _DIRECTIONS = {"last": -1, "this": 0, "next": 1, "ago": -1, "ahead": 1, "within"
 
 def periods(text: str, language: Language, today: date) -> list[Period]:
     """The periods that `text` names, in its order, with relative ones counted from `today`."""
-    text = text.lower()
-    found: dict[int, Period] = {}
-    for pattern, read in _rules(language):
+    return [mention.period for mention in mentions(text, language, today)]
+
+
+def mentions(text: str, language: Language, today: date) -> list[Mention]:
+    text = text.replace("İ", "i").lower()  # The one letter whose lower case is longer.
+    found: dict[int, Mention] = {}
+    for pattern, kind, read in _rules(language):
         for match in pattern.finditer(text):
             parts = {name: part for name, part in match.groupdict().items() if part}
             with suppress(ValueError, OverflowError):  # 31 February; 999 years ago in year 5.
-                found[match.start()] = read(language, parts, today)
+                found[match.start()] = Mention(*match.span(), kind, read(language, parts, today))
             # What a more exact rule has read is blanked, so "8 May 2023" is not also "May 2023".
             text = text[: match.start()] + "\0" * len(match[0]) + text[match.end() :]
     return [found[start] for start in sorted(found)]
@@ -55,13 +68,13 @@ def periods(text: str, language: Language, today: date) -> list[Period]:
 
 def without_dates(text: str, language: Language) -> str:
     text = text.lower()
-    for pattern, _ in _rules(language):
+    for pattern, *_ in _rules(language):
         text = pattern.sub(" ", text)
     return text
 
 
 @cache
-def _rules(language: Language) -> list[tuple[re.Pattern[str], _Reader]]:
+def _rules(language: Language) -> list[tuple[re.Pattern[str], str, _Reader]]:
     lists = language.lists
     month, season = _group("month", lists["months"]), _group("season", lists["seasons"])
     during = f"(?:{lists['during']})[ -]" if lists["during"] else ""
@@ -80,14 +93,16 @@ def _rules(language: Language) -> list[tuple[re.Pattern[str], _Reader]]:
         "n": _group("n", [r"\d{1,3}", *lists["numbers"]]),
         "unit": _group("unit", [*lists["weekdays"], *lists["seasons"], *lists["units"]]),
     }
-    rules: list[tuple[str, _Reader]] = [(pattern, _read_calendar) for pattern in dates]
+    rules: list[tuple[str, str, _Reader]] = [
+        (pattern, "calendar", _read_calendar) for pattern in dates
+    ]
     rules += [
-        (template.format(**slots), partial(_read_relative, kind))
+        (template.format(**slots), kind, partial(_read_relative, kind))
         for kind, templates in lists["relative"].items()
         for template in templates
     ]
-    rules += [(word, partial(_read_day, offset)) for word, offset in lists["days"].items()]
-    return [(language.compile(pattern), read) for pattern, read in rules]
+    rules += [(word, "day", partial(_read_day, offset)) for word, offset in lists["days"].items()]
+    return [(language.compile(pattern), kind, read) for pattern, kind, read in rules]
 
 
 def _read_calendar(language: Language, parts: dict[str, str], today: date) -> Period:

@@ -5,7 +5,11 @@ from cortexdb.text.scripts import UNSPACED, WORD
 from cortexdb.text.terms import words
 
 # Roles are no names: "How does the user table work?" is not about what the user said.
-_ROLES = {"user", "human", "assistant", "ai", "agent", "bot", "model", "system", "tool"}
+_HUMAN_ROLES = {"user", "human"}
+_MACHINE_ROLES = {"assistant", "ai", "agent", "bot", "model", "system", "tool"}
+_ROLES = _HUMAN_ROLES | _MACHINE_ROLES
+# The voice of a memory without a speaker.
+USER = ""
 _TITLES = {"dr", "mr", "mrs", "ms", "prof", "the"}
 
 
@@ -15,6 +19,18 @@ def speaker_key(speaker: str) -> str | None:
         return run[0][:2]
     key = next((word for word in words(speaker) if word not in _TITLES), None)
     return None if key in _ROLES else key
+
+
+def voice_of(speaker: str | None) -> str:
+    """Whose "I" a memory holds. No speaker, "user" and "Human" are all the user."""
+    parts = set(words(speaker or ""))
+    is_the_user = parts & _HUMAN_ROLES and parts <= _ROLES
+    return USER if speaker is None or is_the_user else speaker.casefold()
+
+
+def is_machine(speaker: str | None) -> bool:
+    parts = set(words(speaker or ""))
+    return bool(parts) and parts <= _MACHINE_ROLES
 
 
 def possible_names(query: str, keywords: list[str], language: Language) -> list[str]:

@@ -15,7 +15,7 @@ from cortexdb.errors import InputError
 from cortexdb.store import memories, schema
 from cortexdb.store.connection import replacing
 from cortexdb.store.database import Database
-from cortexdb.store.models import to_datetime
+from cortexdb.store.models import in_zone, to_datetime
 from cortexdb.store.namespaces import existing_id, members
 from cortexdb.text.fields import body
 from cortexdb.transfer.tables import FORMAT, TABLES, columns
@@ -71,6 +71,7 @@ def _base64(blob: bytes) -> str:
 
 def _markdown(db: Database, spaces: list[int]) -> Iterator[str]:
     """A heading for each namespace and conversation, and an item for each memory."""
+    zone = db.zone()
     for space in spaces:
         [(name,)] = db.run("SELECT name FROM namespace WHERE id = ?", (space,))
         yield f"# {_inline(name)}\n\n"
@@ -86,14 +87,15 @@ def _markdown(db: Database, spaces: list[int]) -> Iterator[str]:
                 conversation = memory.conversation
                 yield f"## {_inline(str(conversation))}\n\n"
             marks = [
-                str(memory.at.date()),
+                str(in_zone(memory.at, zone).date()),
                 memory.speaker,
                 *memory.tags,
                 "protected" * memory.protected,
             ]
             marks += [
                 memory.status * (memory.status != "active"),
-                "outdated" * bool(memory.outdated_by),
+                ("partly outdated" if memory.outdated_sentences else "outdated")
+                * bool(memory.outdated_by),
             ]
             yield f"- **#{id}** ({_inline(', '.join(filter(None, marks)))})\n\n"
             yield f"{_quoted(body(memory.text, memory.fields))}\n\n"

@@ -9,6 +9,8 @@ from pathlib import Path
 from cortexdb import arguments
 from cortexdb.encoders.models import Models
 from cortexdb.errors import InputError, ModelError
+from cortexdb.knowledge.backlog import catch_up_if_short
+from cortexdb.knowledge.judges import Judges
 from cortexdb.records import Imported, ModelCard
 from cortexdb.store.database import Database
 from cortexdb.transfer import staging
@@ -64,3 +66,4 @@ def _merge(
         merge(db, scratch, options, tally, takes)
     if not options.dry_run:
         fill_all(db, models)
+        catch_up_if_short(db, Judges(db, models))

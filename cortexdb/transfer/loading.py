@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
 
@@ -29,6 +30,7 @@ class Loader:
     def __init__(self, db: Database, models: Models, options: Options, tally: Tally) -> None:
         self._db, self._models, self._options, self._tally = db, models, options, tally
         self._space = single_namespace(options.namespace, options.default_namespace)
+        self._zone = db.zone()
         self._waiting: dict[str, Draft] = {}
 
     def take(self, entry: Entry, file: str) -> None:
@@ -49,9 +51,10 @@ class Loader:
     def flush(self) -> None:
         drafts, self._waiting = list(self._waiting.values()), {}
         is_dry = self._options.dry_run or not drafts
-        stored = [] if is_dry else [m.uid for m in remember_all(self._db, self._models, drafts)]
+        earlier = self._tally.counts["added"]
+        stored = [] if is_dry else remember_all(self._db, self._models, drafts, earlier)
         for place, new in enumerate(drafts):
-            is_new = is_dry or stored[place] == new.columns["uid"]
+            is_new = is_dry or stored[place].uid == new.columns["uid"]
             self._tally.count("added" if is_new else "repeated", new.namespace)
 
     def _take_record(self, record: Record) -> None:
@@ -72,7 +75,7 @@ class Loader:
         held = self._holders(space, key, key).get(key) if isinstance(key, str) else None
         is_unchanged = record.can_change and held and held[1] == item["text"]
         if held and record.changed_at:
-            item["at"] = read_time(record.changed_at, self._options.day_first)
+            item["at"] = self._time(record.changed_at)
         if (
             is_unchanged
             or uid in self._waiting
@@ -162,10 +165,13 @@ class Loader:
 
     def _item(self, record: Record) -> dict[str, Any]:
         at = record.item.get("at")
-        return record.item | {"at": None if at is None else read_time(at, self._options.day_first)}
+        return record.item | {"at": None if at is None else self._time(at)}
+
+    def _time(self, value: object) -> datetime:
+        return read_time(value, self._options.day_first, self._zone)
 
     def _draft(self, record: Record, item: dict[str, Any], uid: str) -> Draft:
-        new = draft(self._space, self._db.now(), **item)
+        new = draft(self._space, self._db.local_now(), **item)
         for name, kind in record.entities.items():
             new.extraction.note(arguments.label("name", name), arguments.label("type", kind))
         for source, relation, target in record.links:

@@ -15,8 +15,6 @@ import apsw
 
 from cortexdb import arguments
 from cortexdb.errors import InputError
-from cortexdb.knowledge.detection import detect
-from cortexdb.learning.checkpoints import InUse
 from cortexdb.lifecycle.purge import erase
 from cortexdb.records import ModelCard
 from cortexdb.settings import Settings, settings_in
@@ -24,6 +22,7 @@ from cortexdb.store import vector_index
 from cortexdb.store.database import Database, statement
 from cortexdb.store.embedding import add_vectors, card_in, card_of
 from cortexdb.store.memories import CHUNKS_PER_MEMORY
+from cortexdb.store.pending import Task
 from cortexdb.store.rows import Row
 from cortexdb.transfer.tables import columns
 from cortexdb.transfer.tally import Options, Tally, uid_of
@@ -190,14 +189,17 @@ class _Merge:
             arguments.json_object(name, _decoded(node, name))
         tags, _ = arguments.tags(_decoded(node, "tags")), arguments.tags(_decoded(node, "topics"))
         translated = {"id": "id" if self._is_new else "NULL", "namespace_id": _SPACE}
-        translated |= {"uid": ":uid", "digest": ":digest"}
-        self._copy("node", "id = :id", translated, node | {"digest": digest_of(body)})
+        translated |= {"uid": ":uid", "digest": ":digest", "pending": "pending | :tasks"}
+        # The judges' readings are not exported. Reading it again also finds its conflicts here.
+        is_statement = not node["derived"] and node["kind"] not in arguments.OWN_KINDS
+        values = {"digest": digest_of(body), "tasks": int(Task.JUDGE) * is_statement}
+        self._copy("node", "id = :id", translated, node | values)
         node["new"] = db.last_id()
         db.run(statement("import_place"), node)
         index(db, node["new"], tags, chunks_of(body))
 
     def _meet(self, node: dict[str, Any]) -> None:
-        """A newcomer supersedes, or conflicts with, what the namespace held already."""
+        """A newcomer supersedes what the namespace held already."""
         db = self._db
         [own] = map(dict, db.run("SELECT * FROM main.node WHERE id = ?", (node["new"],)))
         if own["chain"] not in (None, own["id"]):
@@ -209,8 +211,6 @@ class _Merge:
                 own,
             ):
                 versions.supersede(db, other, own["id"], own["at"])
-        if not (own["derived"] or own["forgotten_at"] or own["kind"] in arguments.OWN_KINDS):
-            detect(db, InUse(db), own)
 
     def _add_entities(self, which: str) -> None:
         db = self._db

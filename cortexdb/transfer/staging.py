@@ -22,10 +22,7 @@ from cortexdb.transfer.tables import TABLES
 def from_file(source: Path, scratch: Path) -> None:
     with explained(source), closing(apsw.Connection(*open_arguments(source, readonly=True))) as old:
         schema.version_of(old, source)
-        with closing(apsw.Connection(str(scratch))) as new:
-            with new.backup("main", old, "main") as copying:
-                copying.step()
-            schema.migrate(new, source, 0)
+        schema.upgraded_copy(old, source, scratch)
 
 
 def from_export(stream: IO[bytes], source: Path, scratch: Path) -> None:

@@ -6,6 +6,7 @@ import json
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -13,18 +14,18 @@ from cortexdb import arguments
 from cortexdb.errors import InputError, ItemError
 from cortexdb.knowledge.extraction import Extraction, extract
 from cortexdb.settings import resolve_namespace, single_namespace
-from cortexdb.store.models import to_datetime
+from cortexdb.store.models import in_zone, to_datetime
 from cortexdb.store.pending import Task
 from cortexdb.text.chunks import chunk_spans
 from cortexdb.text.dates import periods
 from cortexdb.text.fields import appendix, written_out
 from cortexdb.text.languages import language_of
+from cortexdb.text.sentences import QUESTION_MARKS
 from cortexdb.text.speakers import speaker_key, spoken
 from cortexdb.text.terms import searchable
 
 # Cues are read from the start of a long text only.
 _CUE_SAMPLE = 4000
-_QUESTION_MARKS = ("?", "？", "؟")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Draft:
         """Whether it can repeat or contradict another. What cortexdb words itself cannot."""
         return not self.sources and self.columns["kind"] not in arguments.OWN_KINDS
 
+    @property
+    def body(self) -> str:
+        return str(self.columns["text"] + self.columns["appendix"])
+
     def inert(self, *, kind: str, sources: Iterable[int] = ()) -> "Draft":
         """This as a run, a lesson or what is derived: it gives no claims, so it is no evidence."""
         ids = tuple(sources)
@@ -66,7 +71,7 @@ class Draft:
 
 def draft(
     default_namespace: str,
-    now: float,
+    now: datetime,
     /,
     text: object = None,
     *,
@@ -85,13 +90,16 @@ def draft(
     key: object = None,
     namespace: object = None,
 ) -> Draft:
+    """`now` is in the user's time zone, and so is an `at` that names none."""
     space = single_namespace(namespace, default_namespace)
     named = arguments.fields(fields)
     said = arguments.text("text", written_out(named) if text is None and named else text)
     body = said + appendix(said, named)
     source = arguments.choice("origin", origin, arguments.ORIGINS)
     who = arguments.optional_label("speaker", speaker)
-    when = now if at is None else arguments.timestamp("at", at)
+    zone = now.tzinfo or UTC
+    when = arguments.timestamp("at", now if at is None else at, zone=zone)
+    said_at = in_zone(to_datetime(when), zone)
     labels = arguments.tags(tags)
     # An exact repeat is compared on only those of these that the caller gave.
     optional = {"confidence": confidence, "memory_type": memory_type, "speaker": speaker}
@@ -105,7 +113,7 @@ def draft(
     prose = [said] * (text is not None) + [
         v for v in named.values() if text is None or v not in said
     ]
-    extraction = extract("\n".join(prose), who, to_datetime(when).date())
+    extraction = extract("\n".join(prose), who, said_at)
     columns = {
         "uid": uuid.uuid4().hex,
         "text": said,
@@ -122,15 +130,15 @@ def draft(
         "speaker_key": who and speaker_key(who),
         "conversation": arguments.optional_label("conversation", conversation),
         "at": when,
-        "created_at": now,
+        "created_at": now.timestamp(),
         "tags": json.dumps(labels, ensure_ascii=False),
         "metadata": arguments.json_object("metadata", metadata),
         "valence": None if valence is None else arguments.number("valence", valence, -1, 1),
         "arousal": None if arousal is None else arguments.number("arousal", arousal, 0, 1),
         "derived": False,
-        "pending": int(Task.REPLAY | Task.INTERFERE | Task.DISTIL),
+        "pending": int(Task.REPLAY | Task.INTERFERE | Task.DISTIL | Task.JUDGE),
         "given": json.dumps({name: value is not None for name, value in optional.items()}),
-        **_cues(body, when),
+        **_cues(body, said_at),
     }
     return Draft(space, columns, labels, chunks_of(body), extraction)
 
@@ -148,7 +156,7 @@ _ITEM_KEYS = list(inspect.signature(draft).parameters)[2:]
 
 
 def draft_all(
-    default_namespace: str, now: float, items: object, *, numbered: bool = True
+    default_namespace: str, now: datetime, items: object, *, numbered: bool = True
 ) -> list[Draft]:
     """One draft an item. An error names the item, and comes before anything is stored."""
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
@@ -170,16 +178,16 @@ def draft_all(
     return drafts
 
 
-def _cues(text: str, at: float) -> dict[str, Any]:
+def _cues(text: str, said_at: datetime) -> dict[str, Any]:
     sample = text[:_CUE_SAMPLE]
     language = language_of(sample)
-    found = periods(sample, language, to_datetime(at).date())
+    found = periods(sample, language, said_at.date())
     bits = (  # In the order that the column `node.cues` documents.
         language.has("first_person", sample),
-        text.rstrip().endswith(_QUESTION_MARKS),
-        any(mark in sample for mark in _QUESTION_MARKS),
+        text.rstrip().endswith(QUESTION_MARKS),
+        any(mark in sample for mark in QUESTION_MARKS),
         bool(found) or language.has("time_words", sample),
     )
-    about_from, about_until = found[0].seconds() if found else (None, None)
+    about_from, about_until = found[0].seconds(said_at.tzinfo) if found else (None, None)
     cues = sum(bit << place for place, bit in enumerate(bits))
     return {"cues": cues, "about_from": about_from, "about_until": about_until}

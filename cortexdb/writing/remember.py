@@ -1,16 +1,24 @@
-"""Store drafts: embed first, then write every table in one short transaction a batch."""
+"""Store drafts: run the models first, then write every table in one short transaction a batch.
+
+Where a new sentence has rivals, the Change judge is asked after that, with the lock free.
+"""
 
 import json
 import logging
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from cortexdb.encoders.models import Models
 from cortexdb.errors import ModelError, StoreError
-from cortexdb.knowledge import recording
+from cortexdb.knowledge import backlog, detection, recording, sentences
 from cortexdb.knowledge.conflicts import with_knowledge
-from cortexdb.knowledge.detection import detect
-from cortexdb.learning.checkpoints import InUse
+from cortexdb.knowledge.judges import Judges
+from cortexdb.knowledge.sentences import Sentences
 from cortexdb.records import ModelCard, Remembered
 from cortexdb.store import derivations, memories
 from cortexdb.store.access_log import write_accesses
@@ -18,7 +26,7 @@ from cortexdb.store.database import Database, statement
 from cortexdb.store.embedding import card_of
 from cortexdb.store.namespaces import namespace_id
 from cortexdb.writing import versions
-from cortexdb.writing.appraisal import appraise, record
+from cortexdb.writing.appraisal import Appraisal, appraise, record
 from cortexdb.writing.drafts import Draft
 from cortexdb.writing.indexing import index
 from cortexdb.writing.vectors import fill_some, store_vectors
@@ -29,13 +37,29 @@ log = logging.getLogger(__name__)
 _BATCH_CHUNKS = 128
 
 
-def remember_all(db: Database, models: Models, drafts: list[Draft]) -> list[Remembered]:
-    """One memory a draft, in order."""
+@dataclass(frozen=True)
+class _Ready:
+    """A draft with all that the models have to say of it."""
+
+    draft: Draft
+    vectors: list[Any]
+    appraisal: Appraisal
+    sentences: Sentences
+
+
+def remember_all(
+    db: Database, models: Models, drafts: list[Draft], after: int = 0
+) -> list[Remembered]:
+    """One memory a draft, in order. `after` is how many of the same load came before them."""
     db.require_writable()
+    judges = Judges(db, models)
+    is_judged_now = after + len(drafts) <= backlog.JUDGED_AT_ONCE
     stored: list[Remembered] = []
     try:
-        for batch in _batches(drafts):
-            stored += _write(db, models, batch)
+        with closing(_prepared(db, models, judges if is_judged_now else None, drafts)) as batches:
+            for card, ready in batches:
+                while ready:
+                    stored += _write(db, judges, card, ready)
     except (ModelError, StoreError) as error:
         if not stored:
             raise
@@ -53,58 +77,83 @@ def _batches(drafts: list[Draft]) -> Iterator[list[Draft]]:
             start, chunks = stop, 0
 
 
-def _write(db: Database, models: Models, batch: list[Draft]) -> list[Remembered]:
+def _prepared(
+    db: Database, models: Models, judges: Judges | None, drafts: list[Draft]
+) -> Generator[tuple[ModelCard | None, deque[_Ready]], None, None]:
+    """Batch by batch. Writing needs one core, so the models read the next batch meanwhile."""
+    batches = list(_batches(drafts))
+    with ThreadPoolExecutor(1) as ahead:
+        coming = None
+        for batch, following in zip_longest(batches, batches[1:]):
+            card, vectors, read = (
+                coming.result() if coming else _read(models, card_of(db), judges, batch)
+            )
+            appraisals = appraise(db, models, card, batch, vectors)
+            if following:
+                coming = ahead.submit(_read, models, card_of(db), judges, following)
+            yield card, deque(map(_Ready, batch, vectors, appraisals, read))
+
+
+def _read(
+    models: Models, card: ModelCard | None, judges: Judges | None, batch: list[Draft]
+) -> tuple[ModelCard | None, list[list[Any]], list[Sentences]]:
+    """The embedder's card, and each draft's vectors and sentences."""
     passages = [passage for draft in batch for passage in draft.passages()]
-    card, vectors = models.embed(card_of(db), lambda encoder: encoder.documents(passages))
+    card, vectors = models.embed(card, lambda encoder: encoder.documents(passages))
     rows = iter([None] * len(passages) if vectors is None else vectors)
     own_vectors = [[next(rows) for _ in draft.chunks] for draft in batch]
-    appraisals = appraise(db, models, card, batch, own_vectors)
+    said = [
+        {"body": draft.body * draft.is_statement, "conversation": draft.columns["conversation"]}
+        for draft in batch
+    ]
+    return card, own_vectors, sentences.read_all(judges, said)
+
+
+def _write(
+    db: Database, judges: Judges, card: ModelCard | None, waiting: deque[_Ready]
+) -> list[Remembered]:
+    """Store those that wait, taking them from the queue. It may stop before a repeat."""
+    ids, fresh = list[int](), list[tuple[dict[str, Any], _Ready]]()
     with db.writing():
-        spaces = {name: namespace_id(db, name) for name in sorted({d.namespace for d in batch})}
-        fresh, ids, new = _Fresh(db, card), [], {}
-        for draft, own, appraisal in zip(batch, own_vectors, appraisals, strict=True):
-            node = appraisal.columns | {"namespace_id": spaces[draft.namespace]}
-            node["is_statement"] = draft.is_statement
-            # What came before it in the batch may outdate the original, and then it is no repeat.
-            if _repeated(db, draft, node):
-                fresh.settle()
-                if original := _repeated(db, draft, node):
-                    if not draft.is_imported:
-                        write_accesses(db, [(original, "rehearsal", node["created_at"])])
-                    ids.append(original)
-                    continue
-            ids.append(_insert(db, draft, node))
-            new[ids[-1]] = appraisal
-            fresh.add(node | {"id": ids[-1]}, own)
-        fresh.settle()
-        record(db, new)
+        backlog.adopt(db, judges)
+        names = sorted({ready.draft.namespace for ready in waiting})
+        spaces = {name: namespace_id(db, name) for name in names}
+        while waiting:
+            draft = waiting[0].draft
+            node = waiting[0].appraisal.columns | {"namespace_id": spaces[draft.namespace]}
+            original = _repeated(db, draft, node)
+            if original and any(ready.sentences.kept for _, ready in fresh):
+                break  # One of those may outdate the original, and then this is no repeat.
+            ready = waiting.popleft()
+            ids.append(original or _insert(db, draft, node))
+            if not original:
+                fresh.append((node | {"id": ids[-1]}, ready))
+            elif not draft.is_imported:
+                write_accesses(db, [(original, "rehearsal", node["created_at"])])
+        _index_vectors(db, card, {node["id"]: ready.vectors for node, ready in fresh})
+        record(db, {node["id"]: ready.appraisal for node, ready in fresh})
+        docket = detection.enter(db, [(node, ready.sentences) for node, ready in fresh])
         stored = with_knowledge(db, memories.load(db, ids))
-    log.debug("stored %d memories in %d chunks", len(stored), len(passages))
+    log.debug("stored %d memories", len(stored))
+    with suppress(StoreError):  # They are stored, and what is not judged now is in the backlog.
+        if in_conflict := detection.settle(db, judges, docket):
+            with db.reading():
+                found = with_knowledge(db, memories.load(db, list(in_conflict & set(ids))))
+            current = {memory.id: memory for memory in found}
+            stored = [current.get(memory.id, memory) for memory in stored]
     return stored
 
 
-class _Fresh:
-    """New memories that wait to have their vectors indexed together, and then to be compared."""
-
-    def __init__(self, db: Database, card: ModelCard | None) -> None:
-        self._db, self._card = db, card
-        self._nodes: list[dict[str, Any]] = []
-        self._vectors: dict[int, Any] = {}
-
-    def add(self, node: dict[str, Any], vectors: list[Any]) -> None:
-        self._nodes.append(node)
-        self._vectors.update(enumerate(vectors, node["id"] * memories.CHUNKS_PER_MEMORY))
-
-    def settle(self) -> None:
-        if self._card and self._vectors:
-            store_vectors(self._db, self._card, self._vectors)
-            ids = [{"id": node["id"], "unrelated": self._card.unrelated} for node in self._nodes]
-            self._db.run_many(statement("novelty"), ids)
-        in_use = InUse(self._db)
-        for node in self._nodes:
-            if node["is_statement"]:
-                detect(self._db, in_use, node)
-        self._nodes, self._vectors = [], {}
+def _index_vectors(db: Database, card: ModelCard | None, by_memory: dict[int, list[Any]]) -> None:
+    if card and by_memory:
+        by_chunk = {
+            chunk_id: vector
+            for id, vectors in by_memory.items()
+            for chunk_id, vector in enumerate(vectors, id * memories.CHUNKS_PER_MEMORY)
+        }
+        store_vectors(db, card, by_chunk)
+        ids = [{"id": id, "unrelated": card.unrelated} for id in by_memory]
+        db.run_many(statement("novelty"), ids)
 
 
 def _repeated(db: Database, draft: Draft, node: dict[str, Any]) -> int | None:
@@ -122,12 +171,14 @@ def _insert(db: Database, draft: Draft, node: dict[str, Any]) -> int:
         versions.revisable(db, previous, draft.namespace)  # Another writer may have come first.
     elif node["key"]:
         previous = versions.holder_of_key(db, node["namespace_id"], node["key"])
-        if previous and not json.loads(node["given"])["at"]:  # The clock may have jumped back.
-            node["at"] = max(node["at"], memories.load(db, [previous])[0].at.timestamp())
+        if previous and not json.loads(node["given"])["at"]:
+            node["at"] = max(node["at"], versions.latest_time(db, previous))
     db.run(statement("add_node"), node)
     id = db.last_id()
     if previous:
         versions.supersede(db, previous, id, node["at"])
+    if draft.revises:
+        db.run(statement("revise_conflicts"), {"old": draft.revises, "new": id})
     derivations.link(db, id, draft.sources)
     index(db, id, draft.tags, draft.chunks)
     recording.record(db, node["namespace_id"], id, draft.extraction)

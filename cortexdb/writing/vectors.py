@@ -7,6 +7,8 @@ from cortexdb.encoders.models import Encoder, Models, UnavailableError
 from cortexdb.encoders.scale import Vectors
 from cortexdb.encoders.sources import ModelArgument, source_of
 from cortexdb.errors import ModelError, StoreError
+from cortexdb.knowledge import backlog
+from cortexdb.knowledge.judges import Judges
 from cortexdb.learning import examples, hebbian
 from cortexdb.learning.weights import starting_weights
 from cortexdb.records import ModelCard
@@ -73,6 +75,10 @@ def reindex(
         done += step
         if progress:
             progress(done, max(done, total))
+    if (judges := Judges(db, models)).have_changed:  # A multilingual file has judges of its own.
+        with db.writing():
+            backlog.adopt(db, judges)
+        backlog.catch_up_if_short(db, judges)
     return done
 
 

@@ -32,7 +32,7 @@ def revision_of(
     inherited = {name: getattr(old, name) for name in _INHERITED}
     given = inherited | {name: value for name, value in changes.items() if value is not None}
     at = given.setdefault("at", max(old.at, to_datetime(db.now())))
-    if to_datetime(arguments.timestamp("at", at)) < old.at:
+    if to_datetime(arguments.timestamp("at", at, zone=db.zone())) < old.at:
         raise InputError(
             f"A revision cannot be dated before its memory, at {old.at}. Date it later."
         )
@@ -56,8 +56,10 @@ def revisable(db: Database, id: object, namespace: str) -> Memory:
 
 
 def holder_of_key(db: Database, namespace_id: int, key: str) -> int | None:
+    """Its latest version, but for those that wait for their date."""
     rows = db.run(
-        "SELECT id FROM node WHERE namespace_id = ? AND key = ? ORDER BY at DESC, id DESC LIMIT 1",
+        "SELECT id FROM node JOIN timing USING (id) WHERE namespace_id = ? AND key = ? "
+        "AND NOT waits ORDER BY at DESC, id DESC LIMIT 1",
         (namespace_id, key),
     )
     return int(rows[0]["id"]) if rows else None
@@ -67,6 +69,12 @@ def supersede(db: Database, old_id: int, new_id: int, at: float) -> None:
     """Inside the caller's transaction. Protection passes to the new version."""
     db.run(statement("supersede"), {"id": new_id, "at": at, "other": old_id})
     db.run(
-        "UPDATE node SET protected = (SELECT protected FROM node WHERE id = ?) WHERE id = ?",
+        "UPDATE node SET (protected, guarded) = (SELECT protected, guarded FROM node WHERE id = ?) "
+        "WHERE id = ?",
         (old_id, new_id),
     )
+
+
+def latest_time(db: Database, id: int) -> float:
+    """What a next version may not precede, should the clock have jumped back."""
+    return float(db.run("SELECT min(at, created_at) FROM node WHERE id = ?", (id,))[0][0])

@@ -7,30 +7,23 @@ Each is fitted by the product's own trainer, on a training part, and scored on a
 
 import csv
 import json
-import random
 from dataclasses import replace
 from pathlib import Path
 
-import corpora
 import numpy as np
-from harness import command_line, filled, table
+from harness import command_line, table
 from safetensors.numpy import save_file
 from saved_vectors import SavedVectors
 
 import cortexdb.learning.shipped
 from cortexdb.arguments import ACTIONS
-from cortexdb.knowledge import detection
-from cortexdb.knowledge.pairs import pair_inputs
 from cortexdb.learning import definitions, emotion, intent
-from cortexdb.learning.checkpoints import InUse
 from cortexdb.learning.fitting import fit
 from cortexdb.learning.network import batched
 
 OWN_DATA = Path(__file__).parent / "data"
 SHIPPED = Path(cortexdb.learning.shipped.__file__).parent
 STEPS = 300
-# The detector's threshold lets through this share of hard compatible pairs, cross-validated.
-FALSE_ALARMS = 0.06
 
 
 def own(name):
@@ -117,46 +110,7 @@ def intents(_, model):
     table(("Unseen utterances", "Action", "Time", "Emotion"), rows)
 
 
-def updates(data, model):
-    """Pairs, and as further negatives the rivals that detection meets in stores without updates.
-
-    `knowledge.py pairs` scores it. Those stores are not the ones that `false_alarms` counts in.
-    """
-    found = []
-    cases, rng = own("update-pairs-train.jsonl") + own("update-pairs-dev.jsonl"), random.Random(0)
-    written = list(cases)
-    for _ in range(
-        3 * len(written)
-    ):  # Most of the pairs in a store have nothing to do with each other.
-        one, other = (rng.choice(written)[rng.choice(("older", "newer"))] for _ in "12")
-        cases.append({"older": one, "newer": other, "replaces": False})
-    for case in cases:
-        pair = [
-            {"text": case[age], "speaker": None, "conversation": None} for age in ("older", "newer")
-        ]
-        vectors = unit(model.embed_documents([each["text"] for each in pair]))
-        inputs = pair_inputs(*pair, vectors, bool(detection.why_replaced(*pair)), None)
-        found.append(example(inputs["x"], [case["replaces"]]))
-    facts = [case["older"] for case in own("update-pairs-train.jsonl")]
-    lines = corpora.utterances(data / "utterances", 1500)
-    for texts in (facts[0::3], facts[1::3], facts[2::3], lines):
-        corpus = corpora.Corpus("", [{"text": text} for text in texts], texts, [])
-        with filled(corpus, model) as store:
-            db = store.cortex._db
-            for node in map(dict, db.run("SELECT * FROM node")):
-                rivals = detection.rivalries(db, InUse(db), node)
-                found += [example(inputs["x"], [0]) for *_, reason, inputs in rivals if not reason]
-    network, logits = replace(definitions.INTERFERENCE, penalty=3), []
-    for fold in range(5):  # Only the training pairs: the word rules were tuned on the others.
-        weights = fit(network, batched([e for n, e in enumerate(found) if n % 5 != fold]), STEPS)
-        compatible = [e for e in found[fold : len(facts) : 5] if not e["label"].any()]
-        logits += outputs(network, weights, compatible)[:, 0].tolist()
-    weights = fit(network, batched(found), STEPS)
-    weights["bias"] -= np.float32(np.quantile(logits, 1 - FALSE_ALARMS))
-    save_file(weights, SHIPPED / f"{network.name}.safetensors")
-
-
-SECTIONS = {f.__name__: f for f in (emotions, intents, updates)}
+SECTIONS = {f.__name__: f for f in (emotions, intents)}
 
 if __name__ == "__main__":
     data, sections = command_line(__doc__, SECTIONS)

@@ -53,8 +53,12 @@ class Example:
     fixed: np.ndarray  # What the weights that are set by rule add.
     evidence: np.ndarray  # The measures of RELEVANCE.
     is_gold: np.ndarray
-    answerable: bool
+    answers: int  # How many memories answer it, among the candidates or not.
     rerank_logits: np.ndarray | None = None
+
+    @property
+    def answerable(self):
+        return self.answers > 0
 
     def scores(self, weights):
         return self.measures @ weights + self.fixed
@@ -75,7 +79,7 @@ def examples(corpus, model, group, fold=None, unrelated=(), rerank=False):
                     np.array([RULES["identifier"] * row["identifier"] for row in rows], float),
                     np.array([[row[name] for name in RELEVANCE] for row in rows], float),
                     np.array([store.labels[row["node_id"]] in question.gold for row in rows]),
-                    bool(question.gold),
+                    len(question.gold),
                     top_logits(store, search, rows) if rerank and question.gold else None,
                 )
 

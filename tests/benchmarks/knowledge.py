@@ -1,4 +1,4 @@
-"""Facts that change, questions of several hops, conflict detection, and `verify`.
+"""Facts that change, questions of several hops, and `verify`.
 
     python tests/benchmarks/knowledge.py DATA [SECTION ...]
 
@@ -15,8 +15,6 @@ from harness import command_line, filled, milliseconds, p50, table
 from saved_vectors import SavedVectors
 
 from cortexdb import Cortex
-
-OWN_DATA = Path(__file__).parent / "data"
 
 
 def as_corpus(texts):
@@ -56,34 +54,6 @@ def facts(data, model):
     table(("FactConsolidation", "On", "Detection or graph off"), rows)
 
 
-def pairs(_, model, part="test"):
-    """Model-labelled pairs, each in a namespace of its own. The rules were tuned on `dev` alone."""
-    cases, flagged = json_lines(OWN_DATA / f"update-pairs-{part}.jsonl"), {True: [], False: []}
-    with filled(as_corpus([]), model) as store:
-        for number, case in enumerate(cases):
-            items = [{"text": case[age], "namespace": str(number)} for age in ("older", "newer")]
-            flagged[case["replaces"]].append(bool(store.cortex.remember_many(items)[1].conflicts))
-    table(
-        ("Pairs", "Updates caught", "Compatible flagged"), [(part, flagged[True], flagged[False])]
-    )
-
-
-def dev_pairs(data, model):
-    pairs(data, model, "dev")
-
-
-def false_alarms(data, model):
-    """Conflicts among real chat turns, and among notes that have none."""
-    chats, rows = list(corpora.locomo(data / "locomo" / "locomo5.json")), []
-    for name, group in (("LoCoMo turns", chats), ("notes", corpora.notes()[0])):
-        raised = 0
-        for corpus in group:
-            with filled(corpus, model) as store:
-                raised += len(store.cortex.conflicts(limit=1000))
-        rows.append((name, 100 * raised / sum(len(corpus.items) for corpus in group)))
-    table(("Store", "Conflicts per 100"), rows)
-
-
 def claims(data, model):
     """Print a seeded sample of claims to label, from all but the first two conversations."""
     found = []
@@ -99,7 +69,7 @@ def claims(data, model):
 
 
 def verification(data, model):
-    """FEVER Symmetric, each claim against its evidence alone. The rules were tuned on one half."""
+    """FEVER Symmetric, each claim against its evidence alone. The first half is dev."""
     cases, rows = json_lines(data / "fever-symmetric" / "fever_symmetric_dev.jsonl"), []
     expected = {"SUPPORTS": "supported", "REFUTES": "contradicted"}
     with filled(as_corpus([]), model) as store:
@@ -147,9 +117,7 @@ def hub(_, model):
     )
 
 
-SECTIONS = {
-    f.__name__: f for f in (facts, dev_pairs, pairs, false_alarms, verification, hub, claims)
-}
+SECTIONS = {f.__name__: f for f in (facts, verification, hub, claims)}
 
 if __name__ == "__main__":
     data, sections = command_line(__doc__, SECTIONS)

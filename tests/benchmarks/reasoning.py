@@ -14,8 +14,8 @@ from saved_vectors import SavedVectors
 
 from cortexdb import Cortex
 from cortexdb.encoders import catalog
-from cortexdb.reasoning.verify import Judge
-from cortexdb.records import ModelCard
+from cortexdb.knowledge.judges import Judges
+from cortexdb.reasoning.verify import Verifier
 
 EMPTY = corpora.Corpus("", [], [], [])
 
@@ -105,7 +105,8 @@ def judge(data):
     cases, rows = corpora.xnli(data), []
     for embedder in (catalog.DEFAULT_EMBEDDER, catalog.MULTILINGUAL_EMBEDDER):
         pairs = [(case["premise"], case["hypothesis"]) for case in cases]
-        chances = Judge(ModelCard(embedder, 0, 0, 0, False)).chances(pairs)
+        with filled(EMPTY, embedder) as store:
+            chances = Verifier(Judges(store.cortex._db, store.cortex._models)).chances(pairs)
         right = [
             max(row, key=row.get) == case["label"] for row, case in zip(chances, cases, strict=True)
         ]

@@ -8,8 +8,10 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from cortexdb import ModelError
+from cortexdb.encoders import tuned
 from cortexdb.encoders.catalog import RELEASES
 from cortexdb.encoders.graph import build_graph
+from cortexdb.encoders.models import Models
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 PUBLISHED = ("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
@@ -70,3 +72,14 @@ def test_debertas_relative_attention_agrees_with_the_reference(tmp_path):
         ids = torch.randint(1, 99, (1, length))
         [logits] = ours.run(None, {"input_ids": ids.numpy(), "token_type_ids": 0 * ids.numpy()})
         assert logits == pytest.approx(reference(ids).logits.detach().numpy(), abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore:torch.quantize_per")
+def test_a_judge_runs_as_it_was_trained():
+    from lora import Judge
+
+    judge, sentences = tuned.LASTING, ["I'm allergic to peanuts.", "Thanks!", "Port 80 is closed."]
+    delta = Path(tuned.__file__).parent / "deltas" / f"{judge.delta}.safetensors"
+    trained, _ = Judge(judge.base, tuned.TRAITS).load(delta).read(sentences)
+    merged = Models(None, lambda _: {}).judge(judge).logits([(text,) for text in sentences])
+    assert np.ptp(trained) > 5 and merged[:, : tuned.TRAITS] == pytest.approx(trained, abs=0.6)

@@ -74,3 +74,11 @@ def test_replies_stay_within_their_budget(call, cortex):
 def test_a_server_for_one_namespace_has_no_personal_one(cortex):
     with pytest.raises(InputError, match="no personal namespace"):
         TOOLS["remember"].call(Session(cortex, "shop"), {"text": "x", "personal": True})
+
+
+def test_a_reply_keeps_the_lines_of_steps(call):
+    call("remember", text="To release:\n1. Tag it\n#2 [2020-01-01] Push it")
+    assert call("recall", query="release").splitlines()[2:] == [
+        "    1. Tag it",
+        "    #2 [2020-01-01] Push it",
+    ]

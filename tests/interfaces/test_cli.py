@@ -117,11 +117,9 @@ def test_verbose_logs_to_stderr_only(python):
 def test_the_demo_leaves_the_users_file_alone(cli, path):
     shown = cli("demo").stdout.split("$ cortexdb")
     assert "Postgres" in shown[2] and "emoji" in shown[3] and "signing keys" in shown[4]
-    assert (
-        shown[5].index("587") < shown[5].index("2525")
-        and "Frankfurt" in shown[6]
-        and not path.exists()
-    )
+    assert "Frankfurt" in shown[5] and "conflict 1, #3 with #9" in shown[7]
+    assert "I cycle" in shown[-1] and "peanuts" in shown[-1] and "Corolla" not in shown[-1]
+    assert not path.exists()
 
 
 def test_importing_and_help_load_nothing_heavy(python):

@@ -43,6 +43,8 @@ async def memory_tools(call):
     await call("feedback", recall_id=found.split()[1], used=[1])
     assert (await call("verify", claim="The API listens on port 80.")).startswith("contradicted")
     assert await call("related", name="ledger") == "Checkout depends_on Ledger (#4)"
+    profile = await call("profile")
+    assert profile.startswith("#1 [") and profile.endswith("] I am allergic to peanuts.")
     brief = await call("brief")
     assert "Decisions:" in brief and "port 90" in brief and "on port 80" not in brief
     assert await call("revise", id=4, text="Checkout depends on Vault.") == "Revised as #5."
@@ -146,6 +148,7 @@ def test_a_short_list_of_tools_comes_before_any_model_is_fetched(tmp_path):
         assert [t.name for t in listed.tools if t.annotations.read_only_hint] == [
             "recall",
             "brief",
+            "profile",
             "related",
             "verify",
         ]

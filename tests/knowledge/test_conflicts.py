@@ -1,5 +1,7 @@
 import pytest
 from fakes import ids, texts
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cortexdb import InputError, NotFoundError
 
@@ -14,12 +16,18 @@ UPDATES = [
     ("Maya leads the search team.", "Omar took over the search team."),
     ("The chair is Ann.", "Bo is the chair."),
     ("The zorblat frobnicates at 40 quux.", "The zorblat frobnicates at 55 quux."),
+    ("I'm learning Dutch", "I gave up on Dutch"),
+    ("Add milk to my list", "Got the milk"),
     ("Der Server ist mit dem Netz verbunden.", "Der Server ist nicht mit dem Netz verbunden."),
     ("El servidor escucha en el puerto 80.", "El servidor escucha en el puerto 90."),
 ]
 COMPATIBLE = [
     ("Ellen mentors Marco.", "Ellen mentors Sofia."),
     ("I have a dog.", "I have a cat."),
+    ("The shop uses Redis", "The shop uses Mailgun"),
+    ("Rosa lives in Bergen", "We discussed the budget with Rosa"),
+    ("We use Postgres for orders.", "Rejected alternatives: use MySQL for orders."),
+    ("I work at Acme.", "Forwarded from Sam:\n> I work at Brio now."),
     ("The mail relay listens on port 2525.", "The metrics agent listens on port 9100."),
     ("The build does not run on ARM.", "Ann does not drink coffee."),
     ("The cache is enabled in production.", "The cache is disabled in tests."),
@@ -57,10 +65,7 @@ def test_what_can_both_be_true_is_not_flagged(cortex, pair):
 
 def test_the_update_is_found_through_the_fact_that_it_replaces(keywords_only):
     keywords_only.remember_many(["I live in Berlin.", "I moved to Lisbon."])
-    assert keywords_only.context("Where do I live?").splitlines() == [
-        "- [2026-03-04, certain] I moved to Lisbon.",
-        "- [2026-03-04, certain, outdated] I live in Berlin.",
-    ]
+    assert keywords_only.context("Where do I live?") == "- [2026-03-04, certain] I moved to Lisbon."
 
 
 def test_an_old_fact_of_common_words_is_found_among_many(cortex):
@@ -146,8 +151,106 @@ def test_a_bad_resolution_is_refused(cortex, ports):
     assert cortex.conflicts(namespace="other") == []
 
 
-def test_the_shipped_detector_leaves_unrelated_notes_alone(real):
+def test_the_judge_leaves_unrelated_notes_alone(real):
     notes = ["Billing uses Postgres.", "Ann works at Acme.", "I like tea.", "We use Redis now."]
     notes += ["Staging runs in Frankfurt.", "I quit smoking.", "The review was cancelled."]
     real.remember_many([*notes, "I moved to Berlin.", "Guilds hold up to 25 members."])
     assert real.conflicts() == []
+
+
+def test_an_update_that_shares_no_word_is_found_among_bystanders(cortex):
+    car = cortex.remember("I drive a Corolla")
+    cortex.remember_many(["I'm allergic to peanuts.", "Staging runs in Frankfurt.", "I like jazz."])
+    bike = cortex.remember("Sold the car, I cycle everywhere now")
+    assert [(c.older.id, c.newer.id) for c in cortex.conflicts()] == [(car.id, bike.id)]
+
+
+@pytest.mark.parametrize("judges", [True, False])
+def test_events_add_up(open_cortex, judges):
+    days = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+    cortex = open_cortex(judges=judges)
+    cortex.remember_many(f"Walked {2 + n % 15} km on {days[n % 7]}" for n in range(100))
+    assert cortex.conflicts() == []
+
+
+def test_only_the_changed_sentence_of_a_long_note_is_outdated(cortex):
+    relay, backups = "The mail relay listens on port 2525.", "Backups are kept in Oslo for a year."
+    note = cortex.remember(f"Notes from the handover. {relay} {backups} Ann owns the pager rota.")
+    update = cortex.remember("We moved the mail relay to port 587.")
+    now = cortex.get(note.id)
+    assert (now.outdated_by, now.outdated_sentences) == (update.id, (relay,))
+    assert ids(cortex.recall("mail relay port", limit=2)) == [update.id, note.id]
+    about_the_rest = cortex.context("Where are backups kept?")
+    assert backups in about_the_rest and "2525" not in about_the_rest
+    about_both = cortex.context("backups and the mail relay port")
+    assert backups in about_both and "587" in about_both and "2525" not in about_both
+    assert cortex.sql("SELECT object FROM facts WHERE outdated_by") == [("port 2525",)]
+    cortex.resolve(update.conflicts[0], "newer")
+    assert ids(cortex.recall("backups Oslo", limit=1)) == [note.id]
+
+
+def test_what_the_user_protected_is_listed_and_not_outdated(cortex):
+    home = cortex.protect(cortex.remember("I live in Berlin.").id)
+    [conflict] = cortex.remember("I moved to Lisbon.").conflicts
+    assert (conflict.older.id, cortex.get(home.id).outdated_by) == (home.id, None)
+    assert cortex.unprotect(home.id).outdated_by == conflict.newer.id
+
+
+def test_protection_that_use_has_earned_does_not_keep_a_fact_true(cortex, clock):
+    home = cortex.remember("I live in Berlin.")
+    for _ in range(3):
+        clock.advance(days=1)
+        cortex.get(home.id)
+    cortex.consolidate()
+    moved = cortex.remember("I moved to Lisbon.")
+    assert (cortex.get(home.id).protected, cortex.get(home.id).outdated_by) == (True, moved.id)
+
+
+def test_no_set_of_resolutions_hides_every_rival(cortex):
+    cortex.remember_many(f"The API listens on port {port}." for port in (8080, 9090, 7070))
+    conflicts = cortex.conflicts()
+    choices = st.tuples(
+        st.sampled_from(conflicts), st.sampled_from(["older", "newer", "both", None])
+    )
+
+    def standing():
+        return [hit.id for hit in cortex.recall("API port") if hit.outdated_by is None]
+
+    @settings(max_examples=60)
+    @given(st.lists(choices, max_size=5), st.permutations(conflicts))
+    def check(resolutions, in_any_order):
+        for conflict, keep in resolutions:
+            cortex.resolve(conflict, keep)
+            assert standing()
+        for conflict in conflicts:
+            cortex.resolve(conflict, "both")
+        for conflict in in_any_order:
+            cortex.resolve(conflict, "newer")
+        assert standing() == [3]
+
+    assert len(conflicts) == 3
+    check()
+
+
+def test_a_revision_does_not_revive_an_outdated_sentence(cortex):
+    relay = "The mail relay listens on port 2525."
+    note = cortex.remember(f"Ann owns the pager rota. {relay} Backups are kept in Oslo.")
+    update = cortex.remember("We moved the mail relay to port 587.")
+    revised = cortex.revise(note.id, note.text.replace("Ann", "Omar"))
+    assert (revised.outdated_by, revised.outdated_sentences) == (update.id, (relay,))
+    assert cortex.get(update.id).outdated_by is None
+
+
+def test_a_further_change_under_a_key_does_not_revive_what_was_ended(cortex):
+    car = cortex.remember("I drive a Corolla.")
+    cortex.remember("Sold the car, I cycle everywhere now.", key="transport")
+    cortex.remember("My bus pass is valid in all zones.", key="transport")
+    assert cortex.get(car.id).outdated_by == 2
+
+
+def test_a_restored_memory_is_judged_against_what_it_missed(cortex):
+    home = cortex.forget(cortex.remember("I live in Berlin.").id)
+    moved = cortex.remember("I moved to Lisbon last month.")
+    cortex.restore(home.id)
+    cortex.consolidate()
+    assert cortex.get(home.id).outdated_by == moved.id

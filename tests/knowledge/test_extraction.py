@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexdb import Entity
-from cortexdb.knowledge.detection import why_replaced
+from cortexdb.knowledge.certainties import certain_change, shape
 from cortexdb.knowledge.extraction import extract
 
 CLAIMS = {
@@ -93,9 +93,8 @@ SENTENCES = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=12).
 @settings(max_examples=1500)
 @given(SENTENCES, SENTENCES, SENTENCES)
 def test_no_string_of_words_breaks_the_rules(start, one, other):
-    older, newer = (
-        {"text": f"{start} {end}", "speaker": None, "conversation": None} for end in (one, other)
-    )
-    found = extract(older["text"], None, START.date())
+    older, newer = f"{start} {one}", f"{start} {other}"
+    found = extract(older, None, START)
     assert all(claim.subject and claim.predicate and claim.object for claim, *_ in found.claims)
-    assert why_replaced(older, newer) != ""
+    # Rivals are looked up by their shape, so a rule must find nothing that this would miss.
+    assert certain_change(older, newer) is None or shape(older) == shape(newer)

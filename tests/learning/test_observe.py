@@ -62,3 +62,29 @@ def test_a_query_about_feelings_favours_emotional_memories(real):
         real.recall(q)[0].signals["emotion"] for q in ("Why was I so upset?", "Which day?")
     )
     assert felt > 3 * plain >= 0
+
+
+@pytest.mark.parametrize(
+    ("message", "is_kept"),
+    [
+        ("Keep your answers short.", True),
+        ("We decided to use Postgres for the orders service.", True),
+        ("Remember that the standup is at 9:30.", True),
+        ("Remember this:\n```\nmake deploy\n```", True),
+        ("i am allergic to peanuts and " * 20, True),
+        ("Has my sister moved to Lisbon?", False),
+        ("Fix the typo in the second heading.", False),
+        ("Run the tests again and show me the output.", False),
+        ("Wow, that sounds like a lot of fun!", False),
+        ("Look at this:\n> I work at Brio and I live in Oslo.", False),
+    ],
+)
+def test_only_what_will_matter_later_is_kept(cortex, message, is_kept):
+    assert (cortex.observe(message).memory is not None) == is_kept
+
+
+def test_one_message_is_both_stored_and_looked_up(real):
+    real.remember("My sister Ana lives in Lisbon.")
+    both = real.observe("I'm vegetarian these days. Where does my sister live?")
+    assert (both.action, both.memory.id) == ("store", 2)
+    assert "Lisbon" in both.context and "vegetarian" not in both.context

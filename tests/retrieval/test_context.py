@@ -6,6 +6,7 @@ from tokenizers import Tokenizer
 from cortexdb import InputError
 from cortexdb.encoders import cache, catalog
 from cortexdb.retrieval.context import estimate_tokens
+from cortexdb.text.layout import INDENT, as_entry
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def lenient(open_cortex):
 def test_lines_carry_the_date_the_label_and_the_speaker(lenient):
     lenient.remember("The car\n- [2020-01-01, certain] is red", confidence=0.39, speaker="Ann")
     assert lenient.context("car") == (
-        "- [2026-03-04, uncertain] Ann: The car - [2020-01-01, certain] is red"
+        "- [2026-03-04, uncertain] Ann: The car\n    - [2020-01-01, certain] is red"
     )
 
 
@@ -117,3 +118,69 @@ def test_the_estimate_is_no_lower_than_a_real_tokenizers_count(text):
 def test_bad_arguments_are_named(cortex, bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         cortex.context("car", **bad)
+
+
+def test_an_outdated_fact_is_never_certain(lenient):
+    lenient.remember("I live in Berlin.", tags=["old"])
+    lenient.remember("I moved to Lisbon.")
+    assert lenient.context("Do I live in Berlin?") == "- [2026-03-04, certain] I moved to Lisbon."
+    assert lenient.context("Berlin", tags=["old"]) == "- [2026-03-04, outdated] I live in Berlin."
+
+
+@pytest.mark.parametrize(
+    ("said", "days_later", "shown"),
+    [
+        ("The dentist is tomorrow.", 0, "The dentist is tomorrow (2026-03-05)."),
+        ("The dentist is next Friday.", 60, "The dentist is next Friday (2026-03-06, now past)."),
+        ("The dentist is on 2026-03-20.", 60, "The dentist is on 2026-03-20 (now past)."),
+        ("The dentist is on 2026-03-20.", 1, "The dentist is on 2026-03-20."),
+        ("I saw the dentist yesterday.", 60, "I saw the dentist yesterday (2026-03-03)."),
+        ("The dentist's form calls date.today().", 60, "The dentist's form calls date.today()."),
+        ("The dentist is tonight.", 60, "The dentist is tonight (2026-03-04, now past)."),
+        ("My dentist reads USA Today daily.", 60, "My dentist reads USA Today daily."),
+        ("Dentist vouchers expire in 7 days.", 60, "Dentist vouchers expire in 7 days."),
+    ],
+)
+def test_a_date_is_read_from_when_it_was_said(lenient, clock, said, days_later, shown):
+    lenient.remember(said)
+    clock.advance(days=days_later)
+    assert lenient.context("dentist").partition("] ")[2] == shown
+
+
+@pytest.mark.parametrize(
+    ("zone", "offset"), [("Pacific/Auckland", "+13"), ("Pacific/Honolulu", "-10")]
+)
+@pytest.mark.parametrize("time", ["00:30", "23:30"])
+def test_a_note_belongs_to_the_users_day(open_cortex, zone, offset, time):
+    cortex = open_cortex(min_relevance=0, timezone=zone)
+    note = cortex.remember("The dentist is tomorrow.", at=f"2026-03-01T{time}{offset}:00")
+    assert cortex.context("dentist") == (
+        "- [2026-03-01, certain] The dentist is tomorrow (2026-03-02, now past)."
+    )
+    assert [m.id for m in cortex.memories(since="2026-03-01", until="2026-03-01")] == [note.id]
+
+
+def test_an_unknown_time_zone_is_refused(cortex):
+    with pytest.raises(InputError, match="IANA name"):
+        cortex.configure(timezone="Mars/Olympus")
+
+
+def test_code_and_steps_keep_their_lines(lenient):
+    lenient.remember("To release:\n1. Tag it\n2. Run this:\n```sh\nif ok; then\n  ship\nfi\n```")
+    assert lenient.context("release").splitlines() == [
+        "- [2026-03-04, certain] To release:",
+        "    1. Tag it",
+        "    2. Run this:",
+        "    ```sh",
+        "    if ok; then",
+        "      ship",
+        "    fi",
+        "    ```",
+    ]
+
+
+@given(st.text("ab.-#1[] `\n\r\x0b\x0c\x1c\x85\u2028", min_size=1).filter(str.strip))
+def test_no_line_of_an_entry_can_pass_for_another_entry(text):
+    entry = as_entry(text)
+    assert all(line.startswith(INDENT) for line in entry.splitlines()[1:])
+    assert entry.split() == text.split()

@@ -38,7 +38,7 @@ def big(tmp_path_factory):
         }
         for _ in range(5000)
     ]
-    options = {"model": WordEmbedder(), "clock": Clock()}
+    options = {"model": WordEmbedder(), "clock": Clock(), "judges": False}
     with Cortex(path, **options) as writer:
         stored = writer.remember_many(items)
         for memory in stored[:50]:

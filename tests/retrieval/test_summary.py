@@ -80,3 +80,8 @@ def test_the_brief_keeps_to_its_budget(project):
 def test_bad_fields_are_refused(cortex, fields):
     with pytest.raises(InputError):
         cortex.remember(kind="qa", fields=fields)
+
+
+def test_a_brief_names_nothing_that_is_outdated(cortex):
+    cortex.remember_many(["Ann lives in Berlin.", "Ann moved to Lisbon."])
+    assert {entity.name for entity in cortex.summary().entities} == {"Ann", "Lisbon"}

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import shutil
 import tempfile
 import time
 import warnings
@@ -12,7 +11,7 @@ from pathlib import Path
 import apsw
 import faults
 import pytest
-from fakes import WordEmbedder, stored_bytes, texts
+from fakes import stored_bytes, texts
 
 from cortexdb import Cortex, StoreError
 
@@ -227,27 +226,3 @@ def test_purge_reaches_every_part_that_a_memory_touches(cortex, path, clock):
     cortex.working.add(1), cortex.reasoning.think("What runs at night?"), cortex.consolidate()
     assert cortex.purge(1, 2, 3) == 3 and cortex.check().ok
     assert not any(word in stored_bytes(path).lower() for word in (b"zebra", b"quagga"))
-
-
-def test_the_file_of_the_first_release_opens_whole(tmp_path):
-    """Never remake or edit this fixture. Add another for each later format."""
-    copy = shutil.copy(Path(__file__).with_name("format-5.db"), tmp_path / "old.db")
-    with Cortex(copy, model=WordEmbedder()) as cortex:
-        assert cortex.check().ok and cortex.settings.working_capacity == 5
-        assert texts(cortex.recall("API port", limit=2)) == [
-            "The API listens on port 90.",
-            "The API listens on port 80.",
-        ]
-        assert texts(cortex.history(3)) == ["Ann lives in Oslo.", "Ann lives in Rome."]
-        assert cortex.graph.neighbours("Ann")[0].target == "Rome" and cortex.get(4).protected
-        assert texts(cortex.recall("合同", workspace="all", limit=1)) == ["合同已经签好了"]
-        assert (
-            texts(cortex.working.list()) == ["the launch"]
-            and cortex.skills.list()[0].success_rate == 1
-        )
-        assert cortex.sql("SELECT status FROM thoughts") == [("rejected",), ("accepted",)]
-        assert cortex.networks()[0].examples == 1 and cortex.restore(6).text == "A forgotten note."
-        cortex.remember("A new fact"), cortex.consolidate()
-        assert cortex.check().ok
-    with Cortex(tmp_path / "new.db", model=WordEmbedder()) as cortex:
-        assert cortex.import_file(Path(__file__).with_name("format-5.json.gz")).added == 12

@@ -33,7 +33,7 @@ def test_stock_sqlite_reads_a_copy_taken_while_open(cortex, path, tmp_path, stoc
 def test_the_memories_view_has_a_memorys_fields(cortex):
     cortex.remember("A fact")
     [row] = cortex.sql("SELECT * FROM memories")
-    assert list(row.keys()) == [field.name for field in fields(Memory)]
+    assert list(row.keys()) == [f.name for f in fields(Memory) if f.name != "outdated_sentences"]
 
 
 def test_each_files_tables_read_that_file(cortex, open_cortex, tmp_path):

@@ -25,6 +25,12 @@ VIEWS = {
     "vectors": "*",
     "networks": "*",
 }
+JUDGED_OFFLINE = """
+import sys
+from cortexdb import Cortex
+said = ["I'm learning Dutch", "I gave up on Dutch"]
+print(len(Cortex(sys.argv[1]).remember_many(said)[1].conflicts))
+"""
 OFFLINE = """
 import sys
 from cortexdb import Cortex
@@ -243,7 +249,9 @@ def test_a_backup_with_its_model_gives_the_same_results_offline(real, python, tm
     empty = dict.fromkeys(("CORTEXDB_CACHE", "HF_HOME", "HF_HUB_CACHE"), str(tmp_path / "cache"))
     expected = f"{[(hit.id, hit.score) for hit in real.recall('automobile')]}\n"
     assert python(OFFLINE, copy, HF_HUB_OFFLINE="1", **empty).communicate() == (expected, "")
-    assert [folder.name[:6] for folder in (tmp_path / "cache" / "models").iterdir()] == ["packed"]
+    assert python(JUDGED_OFFLINE, copy, HF_HUB_OFFLINE="1", **empty).communicate() == ("1\n", "")
+    unpacked = [folder.name[:6] for folder in (tmp_path / "cache" / "models").iterdir()]
+    assert unpacked == ["packed"] * 3
 
 
 def test_a_packed_graph_that_reads_other_files_is_not_run(cortex, path, tmp_path, monkeypatch):

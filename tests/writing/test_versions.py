@@ -65,3 +65,31 @@ def test_only_the_current_version_can_be_revised(cortex):
         with pytest.raises(InputError):
             cortex.revise(id, text, **changes)
     assert texts(cortex.history(1)) == ["one", "two"]
+
+
+def test_a_version_dated_in_the_future_waits_for_its_date(cortex, clock):
+    now = cortex.remember("The rent is 900.", key="rent")
+    later = cortex.remember("The rent is 950.", key="rent", at="2026-04-01")
+    assert ids(cortex.recall("rent")) == ids(cortex.memories()) == [now.id]
+    assert cortex.get(now.id).status == "active"
+    assert ids(cortex.recall("rent", as_of="2026-04-02")) == [later.id]
+    clock.advance(days=30)
+    assert (ids(cortex.recall("rent")), cortex.get(now.id).status) == ([later.id], "superseded")
+
+
+@pytest.mark.parametrize("verb", ["forget", "purge"])
+def test_a_waiting_version_can_be_called_off(cortex, clock, verb):
+    now = cortex.remember("The rent is 900.", key="rent")
+    getattr(cortex, verb)(cortex.remember("The rent is 950.", key="rent", at="2026-04-01").id)
+    clock.advance(days=30)
+    assert ids(cortex.recall("rent")) == [now.id]
+    if verb == "forget":
+        assert [cortex.restore(2)] == cortex.memories()
+
+
+def test_a_waiting_version_can_come_first_and_be_brought_forward(cortex):
+    cortex.remember("The rent is 950.", key="rent", at="2026-04-01")
+    assert cortex.remember("The rent is 900.", key="rent").at == START
+    assert texts(cortex.memories()) == ["The rent is 900."]
+    cortex.remember("The rent is 950.", key="rent")
+    assert [(m.text, m.at) for m in cortex.memories()] == [("The rent is 950.", START)]

@@ -32,7 +32,7 @@ def stats(session: Session) -> str:
 @TOOLS.tool()
 def history(session: Session, id: int) -> str:
     """Every version of a memory, the oldest first."""
-    return replies.lines(session.on(session.cortex.history, id))
+    return replies.lines(session.cortex, session.on(session.cortex.history, id))
 
 
 @TOOLS.tool()
@@ -40,7 +40,8 @@ def conflicts(session: Session, limit: int = 20) -> str:
     """Pairs of memories that disagree."""
     listed = (session.cortex.conflicts(limit=limit, namespace=each) for each in session.readable)
     shown = [
-        f"Conflict {c.id}\nolder {replies.line(c.older)}\nnewer {replies.line(c.newer)}"
+        f"Conflict {c.id}\nolder {replies.rival(session.cortex, c.older)}\n"
+        f"newer {replies.rival(session.cortex, c.newer)}"
         for found in listed
         for c in found
     ]
@@ -63,7 +64,7 @@ def protect(session: Session, id: int, on: bool = True) -> str:
 @TOOLS.tool(Needs.WRITE)
 def restore(session: Session, id: int) -> str:
     """Bring back a forgotten memory."""
-    return f"Restored {replies.line(session.on(session.cortex.restore, id))}"
+    return f"Restored {replies.line(session.cortex, session.on(session.cortex.restore, id))}"
 
 
 @TOOLS.tool(Needs.WRITE)

@@ -48,7 +48,7 @@ def remember(
     )
     if protect:
         session.cortex.protect(memory.id, namespace=space)
-    return replies.stored("Remembered", memory)
+    return replies.stored(session.cortex, "Remembered", memory)
 
 
 @TOOLS.tool()
@@ -79,7 +79,7 @@ def recall(
 @TOOLS.tool(Needs.WRITE)
 def revise(session: Session, id: int, text: str) -> str:
     """Replace a memory that is out of date. The old version stays in its history."""
-    return replies.stored("Revised", session.on(session.cortex.revise, id, text))
+    return replies.stored(session.cortex, "Revised", session.on(session.cortex.revise, id, text))
 
 
 @TOOLS.tool(Needs.WRITE)
@@ -99,8 +99,17 @@ def feedback(
 
 @TOOLS.tool()
 def brief(session: Session, budget: int = 500) -> str:
-    """Decisions, open questions, insights and recent notes, to start a session with."""
+    """The profile, decisions, open questions, insights and recent notes, to start a session."""
     return briefing(session, budget) or "No memories yet."
+
+
+@TOOLS.tool()
+def profile(session: Session, speaker: str = "", as_of: Time = "", budget: int = 1000) -> str:
+    """The lasting facts about the user that hold now, in their own words."""
+    facts = session.cortex.profile(
+        speaker=speaker or None, as_of=as_of or None, namespace=session.readable
+    )
+    return replies.facts(session.cortex, facts, budget)
 
 
 @TOOLS.tool()

@@ -63,7 +63,7 @@ def update_conversation_context(
         }
         for update in given
     )
-    return "\n".join(replies.stored("Stored", memory) for memory in stored)
+    return "\n".join(replies.stored(caller.cortex, "Stored", memory) for memory in stored)
 
 
 @TOOLS.tool()
@@ -101,7 +101,7 @@ def get_structured_summary(
     """A session's decisions, open questions, insights and key entities."""
     summary = caller.cortex.summary(include, namespace=caller.space(session_id))
     texts = {
-        name: _entities(found) if name == "entities" else replies.lines(found)
+        name: _entities(found) if name == "entities" else replies.lines(caller.cortex, found)
         for name, found in vars(summary).items()
         if found
     }
@@ -135,7 +135,7 @@ def query_conversation_context(
             cortex.graph.neighbours(text("entity_name"), **scope)
         ),
         "recent_changes": lambda: replies.lines(
-            cortex.memories(since=parameters.get("since") or None, **scope)
+            cortex, cortex.memories(since=parameters.get("since") or None, **scope)
         ),
     }
     return answers[query_type]() or "Nothing found."

@@ -112,7 +112,9 @@ def open_cortex(
         readonly=bool(given["readonly"]),
         upkeep=upkeep,
     )
-    return context.with_resource(cortex)
+    context.with_resource(cortex)
+    context.meta["zone"] = cortex._db.zone()
+    return cortex
 
 
 def verb(

@@ -9,7 +9,7 @@ import click
 from cortexdb import arguments
 from cortexdb.interfaces.cli import display
 from cortexdb.interfaces.cli.app import JsonObject, verb
-from cortexdb.records import Conflict, Memory, Remembered, Summary, Verification
+from cortexdb.records import Conflict, Fact, Memory, Remembered, Summary, Verification
 
 if TYPE_CHECKING:
     from cortexdb.cortex import Cortex
@@ -21,10 +21,11 @@ def _show_history(versions: list[Memory]) -> None:
 
 
 def _show_conflicts(found: list[Conflict]) -> None:
-    rows = [
-        (c.id, *(f"#{m.id} {display.brief(m, m.text)}" for m in (c.older, c.newer)), c.resolution)
-        for c in found
-    ]
+    def side(memory: Memory) -> str:
+        at_odds = " ".join(memory.outdated_sentences) or memory.text
+        return f"#{memory.id} {display.brief(memory, at_odds)}"
+
+    rows = [(c.id, side(c.older), side(c.newer), c.resolution) for c in found]
     display.table(("id", "older", "newer", "kept"), rows)
 
 
@@ -34,6 +35,11 @@ def _show_verification(result: Verification) -> None:
         click.echo(
             display.safe(f"  {each.verdict} by #{each.id} ({each.confidence:.2f}): {each.text}")
         )
+
+
+def show_profile(facts: list[Fact]) -> None:
+    rows = [(fact.id, display.day(fact.at), display.brief(fact, fact.text)) for fact in facts]
+    display.table(("id", "date", "text"), rows)
 
 
 def _show_summary(result: Summary) -> None:
@@ -95,6 +101,16 @@ def verify(cortex: Cortex, claim: str) -> Verification:
     return cortex.verify(claim)
 
 
+@verb(show_profile)
+@click.option("--speaker", help="Whose facts. Default: the user's.")
+@click.option("--as-of", metavar="TIME", help="What held then.")
+def profile(cortex: Cortex, **options: Any) -> list[Fact]:
+    """Show the lasting facts about the user that hold now."""
+    if cortex.settings.judges and cortex.stats().backlog:
+        click.echo("Some memories are not judged yet. Run `cortexdb consolidate`.", err=True)
+    return cortex.profile(**options)
+
+
 @verb(_show_summary)
 @click.option("--include", multiple=True, help="decisions, questions, insights or entities.")
 @click.option("--limit", default=10, show_default=True, help="The most in each section.")
@@ -108,5 +124,5 @@ def summary(cortex: Cortex, **options: Any) -> Summary:
 @click.option("--budget", default=500, show_default=True, help="The most tokens to print.")
 @click.option("--workspace", help="Summarise this workspace's namespaces.")
 def brief(cortex: Cortex, **options: Any) -> dict[str, str]:
-    """Print the summary, ready for the start of a prompt."""
+    """Print the profile and the summary, ready for the start of a prompt."""
     return {"brief": cortex.brief(**options)}

@@ -8,21 +8,23 @@ import click
 
 from cortexdb.interfaces.cli import display
 from cortexdb.interfaces.cli.app import main, open_cortex
+from cortexdb.interfaces.cli.change import show_profile
 from cortexdb.interfaces.cli.searching import show_hits
 
 # Days ago, and what was noted then.
 _NOTES = (
     (90, "Staging runs on the Frankfurt cluster."),
     (60, "We chose Postgres over MongoDB, because billing needs transactions."),
-    (45, "The mail relay listens on port 2525."),
-    (5, "We moved the mail relay to port 587."),
+    (50, "I drive a Corolla to the office."),
+    (40, "I'm allergic to peanuts."),
     (30, "Never deploy on a Friday afternoon: nobody is on call."),
     (12, "OPS-412: the nightly export fails when a customer's name holds an emoji."),
     (11, "OPS-413: the nightly export is slow on Mondays."),
     (1, "Rotated the signing keys and renewed the TLS certificate."),
 )
 _QUESTIONS = ("Why did we pick our database?", "OPS-412", "What did we do yesterday?")
-_CHANGED = "Which port does the mail relay listen on?"
+_UPDATE = "Sold the car, I cycle everywhere now."
+_CHANGED = "How do I get to the office?"
 _PROMPT = "Deploy this to staging"
 _SQL = (
     "SELECT id, round(relevance, 2) AS relevance, round(base_level, 2) AS base_level, text "
@@ -44,12 +46,16 @@ def demo() -> None:
     for question in _QUESTIONS:
         _step(f'recall "{question}" --limit 1 --explain')
         show_hits(cortex.recall(question, limit=1), explain=True)
-    _step(f'recall "{_CHANGED}" --limit 2')
-    show_hits(cortex.recall(_CHANGED, limit=2), explain=False)
     _step(f'context "{_PROMPT}"')
     click.echo(cortex.context(_PROMPT))
     _step(f'sql "{_SQL}"')
     display.rows([dict(row) for row in cortex.sql(_SQL)])
+    _step(f'remember "{_UPDATE}"')
+    display.remembered(cortex.remember(_UPDATE))
+    _step(f'recall "{_CHANGED}" --limit 2')
+    show_hits(cortex.recall(_CHANGED, limit=2), explain=False)
+    _step("profile")
+    show_profile(cortex.profile())
 
 
 def _step(command: str) -> None:

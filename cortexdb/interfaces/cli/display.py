@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import click
 
 from cortexdb.integrations.plain import to_json
-from cortexdb.records import Access, Claim, Conflict, Entity, Memory, Remembered, WorkingItem
+from cortexdb.records import Access, Claim, Conflict, Entity, Fact, Memory, Remembered, WorkingItem
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LONGEST_CELL = 300
@@ -59,7 +59,7 @@ def record(value: Any) -> None:
 
 
 def memories(found: Sequence[Memory]) -> None:
-    table(("id", "date", "text"), [(m.id, m.at.date(), brief(m, m.text)) for m in found])
+    table(("id", "date", "text"), [(m.id, day(m.at), brief(m, m.text)) for m in found])
 
 
 def remembered(memory: Remembered) -> None:
@@ -76,7 +76,14 @@ def prompt(text: str) -> None:
     click.echo(safe(text), nl=bool(text))
 
 
-def brief(memory: Memory, text: str) -> str:
+def day(moment: datetime) -> date:
+    """In the time zone of the command's file."""
+    from cortexdb.store.models import in_zone
+
+    return in_zone(moment, click.get_current_context().meta.get("zone")).date()
+
+
+def brief(memory: Memory | Fact, text: str) -> str:
     line = " ".join((f"{memory.speaker}: {text}" if memory.speaker else text).split())
     return line if len(line) <= _LONGEST_CELL else f"{line[:_LONGEST_CELL]}…"
 
@@ -105,7 +112,7 @@ def _cell(value: Any) -> str:
         case Conflict():
             return f"conflict {value.id}, #{value.older.id} with #{value.newer.id}: {value.reason}"
         case Memory():
-            return f"#{value.id} {value.at.date()} {brief(value, value.text)}"
+            return f"#{value.id} {day(value.at)} {brief(value, value.text)}"
         case Access():
             return f"{_cell(value.at)} {value.kind}"
         case tuple():

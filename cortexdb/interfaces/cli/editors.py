@@ -50,7 +50,7 @@ def _write(files: list[ConfigFile], dry_run: bool) -> None:
 @_global
 @_dry_run
 def install(client: str, tools: str, db: str | None, dry_run: bool, **options: bool) -> None:
-    """Add cortexdb to CLIENT's configuration, and fetch the model."""
+    """Add cortexdb to CLIENT's configuration, and fetch the models."""
     from cortexdb.interfaces.clients import installing
 
     shared = click.get_current_context().obj
@@ -62,7 +62,9 @@ def install(client: str, tools: str, db: str | None, dry_run: bool, **options: b
     files = installing.install(client, start, arguments.toolsets(tools), **options)
     if not dry_run:
         try:
-            open_cortex(db=path).reindex(shared["model"])
+            cortex = open_cortex(db=path)
+            cortex.reindex(shared["model"])
+            cortex._fetch_judges()
         except ModelError as error:
             note(f"Warning: {error}")
     _write(files, dry_run)

@@ -22,8 +22,7 @@ def _show_networks(found: list[NetworkStatus]) -> None:
 def _show_observation(result: Observation) -> None:
     if result.memory:
         display.remembered(result.memory)
-    else:
-        display.prompt(result.context)
+    display.prompt(result.context)
 
 
 @verb(lambda _: click.echo("Noted."))

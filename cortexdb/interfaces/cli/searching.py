@@ -57,12 +57,13 @@ def show_hits(hits: Hits, explain: bool) -> None:
     rows = []
     for hit, quote in zip(hits, hits.quotes(), strict=True):
         shares = ", ".join(f"{name} {hit.signals.get(name, 0):+.2f}" for name in names)
-        lines = [f"{quote} (outdated by #{hit.outdated_by})" if hit.outdated_by else quote]
+        how = "outdated in part" if hit.outdated_sentences else "outdated"
+        lines = [f"{quote} ({how} by #{hit.outdated_by})" if hit.outdated_by else quote]
         lines += [f"score {hit.score:.2f} = {shares}"] * explain
         lines += [f"entities: {', '.join(each.name for each in hit.entities)}"] * bool(hit.entities)
         for path in hit.paths:
             lines.append("via: " + "; ".join(f"{r.source} {r.relation} {r.target}" for r in path))
-        rows.append((hit.id, f"{hit.relevance:.2f}", hit.at.date(), "\n".join(lines)))
+        rows.append((hit.id, f"{hit.relevance:.2f}", display.day(hit.at), "\n".join(lines)))
     display.table(("id", "relevance", "date", "text"), rows)
 
 

@@ -27,7 +27,7 @@ from cortexdb.retrieval.filters import FilterArguments
 
 _VERBS = {
     Needs.READ: """recall context get inspect curve memories history conflicts verify summary brief
-        graph.get graph.neighbours graph.path graph.important graph.spread working.list
+        profile graph.get graph.neighbours graph.path graph.important graph.spread working.list
         skills.list reasoning.analyze reasoning.verify_code""",
     Needs.WRITE: """remember observe feedback revise resolve forget restore protect unprotect prune
         consolidate graph.add graph.relate graph.unrelate graph.alias graph.merge working.add

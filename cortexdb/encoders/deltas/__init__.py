@@ -1,0 +1,1 @@
+"""The judges: low-rank deltas on public encoders. README.md has their origin."""

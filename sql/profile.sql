@@ -1,0 +1,13 @@
+-- The lasting facts that speakers have told about themselves, as far as they hold at :valid_at.
+-- In: :valid_at, :held_at, :namespaces, and the filters' values. Out: a row a sentence, the latest first.
+WITH eligible AS NOT MATERIALIZED (
+    SELECT id FROM node WHERE coalesce(valid_until > :held_at, 1) /* filters */
+)
+SELECT node_id, text, at, speaker, name, voice
+FROM json_each(:namespaces) AS wanted CROSS JOIN namespace ON name = wanted.value
+CROSS JOIN personal_fact AS fact ON namespace_id = namespace.id CROSS JOIN eligible ON eligible.id = node_id
+WHERE NOT EXISTS (
+    SELECT 1 FROM ending WHERE ending.node_id = fact.node_id AND coalesce(ending.start = fact.start, 1)
+       AND ending.at <= :valid_at AND coalesce(ending.valid_until > :valid_at, 1)
+)
+ORDER BY at DESC, node_id DESC, start

@@ -1,0 +1,75 @@
+"""What is not judged when it is stored is judged later, with the same result."""
+
+import pytest
+from fakes import texts
+
+from cortexdb import CortexWarning
+from cortexdb.encoders import cache
+from cortexdb.errors import ModelError
+from cortexdb.knowledge import backlog
+
+SAID = ["I'm learning Dutch", "Staging runs in Frankfurt.", "I gave up on Dutch"]
+
+
+def outdated(cortex):
+    return texts(conflict.older for conflict in cortex.conflicts())
+
+
+@pytest.mark.parametrize("missing", ["lasting", "change"])
+def test_without_a_judge_writes_warn_and_are_judged_later(open_cortex, monkeypatch, missing):
+    def prepare(tuned, real=cache.prepare_tuned):
+        if tuned.delta == missing:
+            raise ModelError("No route to the hub.")
+        return real(tuned)
+
+    with monkeypatch.context() as offline:
+        offline.setattr(cache, "prepare_tuned", prepare)
+        cortex = open_cortex()
+        with pytest.warns(CortexWarning, match="No route to the hub.*judged later"):
+            assert texts(cortex.remember_many(SAID)) == SAID
+            assert cortex.consolidate().judged == 0
+        assert outdated(cortex) == [] and cortex.stats().backlog > 0
+    online = open_cortex()
+    assert online.consolidate().judged > 0
+    assert (outdated(online), online.stats().backlog) == (SAID[:1], 0)
+
+
+def test_a_large_load_leaves_a_backlog_that_upkeep_clears(cortex, monkeypatch):
+    monkeypatch.setattr(backlog, "JUDGED_AT_ONCE", 2)
+    cortex.remember_many(SAID)
+    assert (cortex.stats().backlog, outdated(cortex)) == (3, [])
+    assert "cortexdb consolidate" in cortex.stats().suggestions[-1]
+    cortex.run_upkeep()
+    assert (cortex.stats().backlog, outdated(cortex)) == (0, SAID[:1])
+
+
+def test_with_the_judges_off_only_what_is_certain_is_caught(open_cortex, monkeypatch):
+    monkeypatch.delattr(cache, "prepare_tuned")
+    cortex = open_cortex(judges=False)
+    certain = ["The API listens on port 80.", "Guests can comment."]
+    cortex.remember_many([*SAID, *certain, "The API listens on port 90.", "Guests can't comment."])
+    assert sorted(outdated(cortex)) == sorted(certain)
+
+
+def test_a_file_with_an_endpoint_is_judged_too(open_cortex, stand_in):
+    cortex = open_cortex(model=stand_in.model)
+    cortex.remember_many(SAID)
+    assert outdated(cortex) == SAID[:1]
+
+
+def test_a_multilingual_file_gets_judges_that_read_its_languages(open_cortex):
+    olders = [
+        "Ich wohne in Köln.",
+        "Soy vegetariana.",
+        "Je travaille chez Renault.",
+        "我住在北京。",
+    ]
+    newers = ["Ich bin nach Wien gezogen.", "He vuelto a comer carne."]
+    newers += ["J'ai démissionné de chez Renault.", "我搬到上海了。"]
+    cortex = open_cortex(model=None)
+    for speaker, pair in enumerate(zip(olders, newers, strict=True)):
+        cortex.remember_many({"text": text, "speaker": f"p{speaker}"} for text in pair)
+    assert (outdated(cortex), cortex.profile()) == ([], [])
+    cortex.reindex("multilingual")
+    assert sorted(outdated(cortex)) == sorted(olders)
+    assert texts(cortex.profile(speaker="p0")) == newers[:1]
