@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,16 @@ from cortexdb.store import pending, vector_index
 from cortexdb.store.database import Database, statement
 from cortexdb.store.pending import Task
 from cortexdb.store.rows import Row
+from cortexdb.text.languages import ENGLISH, language_of
 
 # Two notes conflict from a logit of 0. Chat has so many compatible pairs that it needs more.
+# This and the two credits are chosen on the dev part.
 _SURE_IN_CHAT = 1.0
 # The logit gains this share of what a pair's promise has over a typical update's, counted up to 1.
-# All three are chosen on the dev part.
 _CREDIT, _TYPICAL_PROMISE = 0.25, 6
+# And this, for two English notes that differ only in how they end: where the judge is in doubt
+# about such a pair, it is more often an update than not.
+_CREDIT_FOR_SAME_OPENING, _LEAST_OPENING = 1.75, 3
 # A sentence's rivals are judged this many at a time, for as long as some of them conflict.
 _ROUND = 3
 # A memory with fewer characters than this beside its one sentence is outdated whole.
@@ -116,15 +121,25 @@ def _verdict(in_use: InUse, pair: Pair, logit: float) -> _Verdict | None:
     topic = vector_index.from_bytes([pair.older["vector"], pair.newer["vector"]]).mean(axis=0)
     traits = [logit, pair.nearness, pair.newer["change"], pair.older["state"]]
     x = np.append(topic, np.array(traits, float))
-    promise = promise_of(pair.nearness or 0, pair.newer["change"])
-    credit = _CREDIT * min(promise - _TYPICAL_PROMISE, 1)
     bar = _SURE_IN_CHAT if pair.is_chat else 0
-    inputs = {"x": x[None], "base": np.array([[logit + credit - bar]])}
+    inputs = {"x": x[None], "base": np.array([[logit + _credit(pair) - bar]])}
     margin = (inputs["base"] + in_use.correction(INTERFERENCE, inputs)).item()
     if margin <= 0:
         return None
     reason = certain_change(pair.older["text"], pair.newer["text"]) or "it reads as an update"
     return _Verdict(pair, reason, float(sigmoid(margin + bar)), inputs)
+
+
+def _credit(pair: Pair) -> float:
+    """What a pair's look adds to the judge's logit."""
+    promise = promise_of(pair.nearness or 0, pair.newer["change"])
+    credit = _CREDIT * min(promise - _TYPICAL_PROMISE, 1)
+    if pair.is_chat or language_of(pair.newer["text"]).code != ENGLISH:
+        return credit
+    both = [side["text"].lower().split() for side in (pair.older, pair.newer)]
+    shared = sum(takewhile(bool, map(str.__eq__, *both)))
+    opens_alike = shared >= _LEAST_OPENING and 2 * shared >= min(map(len, both))
+    return credit + _CREDIT_FOR_SAME_OPENING * opens_alike
 
 
 def _record(db: Database, verdicts: Sequence[_Verdict]) -> None:

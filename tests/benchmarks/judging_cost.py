@@ -46,7 +46,9 @@ def compare(data, pythons):
 
 
 def backlog(data, count):
-    """Memora's turns are stored with the judges off, and then judged."""
+    """Memora's turns are stored with the judges off, and then judged. No embedder is needed."""
+    sys.path.append(str(Path(__file__).parent.parent))
+    from fakes import WordEmbedder
     from judge_data import MEMORA_PARTS, memora_chats, user_turns
 
     from cortexdb.knowledge.backlog import catch_up
@@ -60,7 +62,10 @@ def backlog(data, count):
     ]
     rows = []
     for size in (count, 10 * count):
-        with tempfile.TemporaryDirectory() as folder, Cortex(Path(folder, "memory.db")) as cortex:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            Cortex(Path(folder, "memory.db"), model=WordEmbedder()) as cortex,
+        ):
             cortex.remember_many({"text": text, "namespace": "warm"} for text in WARM_UP)
             cortex.configure(judges=False)
             cortex.remember_many(turns[:size])
