@@ -100,7 +100,7 @@ def _paired(one: Row, other: Row, nearness: float | None) -> Pair | None:
     if one["chain"] is not None and one["chain"] == other["chain"]:
         return None
     older, newer = sorted((one, other), key=lambda each: (each["at"], each["node_id"]))
-    if older["text"].casefold() == newer["text"].casefold():
+    if _only_repeats(older["text"], newer["text"]):
         return None
     pair = Pair(older, newer, nearness)
     if nearness is None:
@@ -108,6 +108,13 @@ def _paired(one: Row, other: Row, nearness: float | None) -> Pair | None:
     can_end = older["state"] >= _LEAST_STATE
     is_likely = can_end and is_worth_judging(nearness, newer["change"], is_chat=pair.is_chat)
     return pair if is_likely else None
+
+
+def _only_repeats(older: str, newer: str) -> bool:
+    """Whether the newer is the older, or its start: "It failed" after "It failed again"."""
+    was, now = (text.casefold().rstrip(".!").split() for text in (older, newer))
+    dropped = " ".join(was[len(now) :])
+    return was[: len(now)] == now and not language_of(older).has("negation", dropped)
 
 
 _Found = dict[int, tuple[float | None, bool]]  # By sentence: its nearness, and whether it has lost.

@@ -117,7 +117,7 @@ def contradicted_steps(step: Thought, earlier: Sequence[Thought], judge: Verifie
 def _are_at_odds(old: str, new: str, judge: Verifier) -> bool:
     if any(count("every", a) and count("not_every", b) for a, b in ((old, new), (new, old))):
         return jaccard(_words(old), _words(new)) > 0.4
-    return "=" not in old + new and judge.ends(old, new)
+    return "=" not in old + new and judge.are_rivals(old, new)
 
 
 def _is_a_claim(sentence: str) -> bool:

@@ -51,7 +51,7 @@ class Verifier:
         """A test that needs no entailment."""
         if not (_is_witness(hit) and self.judges.understand(claim)):
             return False
-        return _is_about(claim, hit) or self.ends(_testimony(hit), claim)
+        return _is_about(claim, hit) or self.are_rivals(_testimony(hit), claim)
 
     def contradicts(self, premise: str, claim: str) -> bool:
         """In a language that the model cannot read, the rule that sent the pair here stands."""
@@ -59,6 +59,10 @@ class Verifier:
             not self.judges.understand(claim)
             or self.chances([(premise, claim)])[0]["contradiction"] >= _CONTRADICTION
         )
+
+    def are_rivals(self, memory: str, claim: str) -> bool:
+        """A claim may be newer than the memory, or be what the memory has ended."""
+        return self.ends(memory, claim) or self.ends(claim, memory)
 
     def ends(self, older: str, newer: str) -> bool:
         """Whether the newer statement would end the older, if both were stored."""

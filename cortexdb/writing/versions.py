@@ -77,4 +77,9 @@ def supersede(db: Database, old_id: int, new_id: int, at: float) -> None:
 
 def latest_time(db: Database, id: int) -> float:
     """What a next version may not precede, should the clock have jumped back."""
-    return float(db.run("SELECT min(at, created_at) FROM node WHERE id = ?", (id,))[0][0])
+    [(latest,)] = db.run(
+        "SELECT min(at, coalesce((SELECT max(created_at) FROM node WHERE chain = own.chain), "
+        "created_at)) FROM node AS own WHERE id = ?",
+        (id,),
+    )
+    return float(latest)

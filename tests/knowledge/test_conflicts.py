@@ -25,6 +25,7 @@ COMPATIBLE = [
     ("Ellen mentors Marco.", "Ellen mentors Sofia."),
     ("I have a dog.", "I have a cat."),
     ("The shop uses Redis", "The shop uses Mailgun"),
+    ("The export failed on emoji once more.", "The export failed on emoji."),
     ("Rosa lives in Bergen", "We discussed the budget with Rosa"),
     ("We use Postgres for orders.", "Rejected alternatives: use MySQL for orders."),
     ("I work at Acme.", "Forwarded from Sam:\n> I work at Brio now."),

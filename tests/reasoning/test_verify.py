@@ -28,6 +28,11 @@ def test_a_claim_is_judged_by_current_memories_about_its_subject(cortex, claim):
     assert (result.verdict, [each.text for each in result.evidence]) == VERDICTS[claim]
 
 
+def test_a_report_of_a_change_contradicts_what_it_ended(cortex):
+    cortex.remember("We moved the mail relay to port 587.")
+    assert cortex.verify(FACTS[0]).verdict == "contradicted"
+
+
 def test_another_namespace_is_no_evidence(cortex):
     cortex.remember(FACTS[2], namespace="other")
     assert cortex.verify(FACTS[2]).verdict == "unknown"

@@ -63,6 +63,7 @@ def test_near_repeats_are_dropped_and_differences_kept(lenient, second, lines):
     ],
 )
 def test_opposites_are_no_repeats(lenient, pair):
+    lenient.configure(judges=False)
     lenient.remember_many(pair)
     assert len(lenient.context(pair[0]).splitlines()) == 2
 

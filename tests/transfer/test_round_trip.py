@@ -130,6 +130,7 @@ def test_an_export_imported_into_an_empty_file_recalls_the_same(actions, queries
 
 
 def test_what_the_networks_learned_comes_along(cortex, clock, open_cortex, tmp_path):
+    cortex.configure(judges=False)
     users.associative_memory(cortex, clock, None)
     cortex.train()
     cortex.export(tmp_path / "a.json")
