@@ -42,7 +42,7 @@ CREATE INDEX node_version_by_time ON node (at) WHERE chain IS NOT NULL;
 -- One that only seems so, because the clock has jumped back, does not.
 CREATE VIEW scheduled AS
 SELECT id, chain, at FROM node AS version WHERE chain IS NOT NULL AND at >= unixepoch() + 1 AND (
-    SELECT max(created_at) < version.at AND max(at <= created_at) FROM node WHERE chain = version.chain
+    SELECT max(created_at) + 1 <= version.at AND max(at <= created_at) FROM node WHERE chain = version.chain
 );
 
 -- For each memory: whether it waits, and when a version that does not wait superseded it.

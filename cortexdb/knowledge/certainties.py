@@ -40,6 +40,10 @@ def certain_change(older: str, newer: str) -> str | None:
     return None
 
 
+def names_a_time(sentence: str, language: Language) -> bool:
+    return language.has("time_words", sentence) or bool(periods(sentence, language, _ANY_DAY))
+
+
 def _affirmed(sentence: str) -> list[str]:
     spelled_out = _CONTRACTED.sub(" not", _CANNOT.sub("can not", sentence.lower()))
     return _TOKEN.findall(_negation(language_of(sentence)).sub(" ", spelled_out))
@@ -53,7 +57,7 @@ def _negation(language: Language) -> re.Pattern[str]:
 def _is_an_event(sentence: str, language: Language) -> bool:
     """Only an English state has a subject and a verb in the present. Elsewhere, time tells."""
     if language.code != ENGLISH:
-        return language.has("time_words", sentence) or bool(periods(sentence, language, _ANY_DAY))
+        return names_a_time(sentence, language)
     for said in statements(sentence)[:1]:
         if said.verb > said.start and not any(word.sort is Sort.DATE for word in said.subject):
             verb = said.words[said.verb]

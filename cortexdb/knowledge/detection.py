@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from cortexdb.knowledge import sentences
-from cortexdb.knowledge.certainties import certain_change
+from cortexdb.knowledge.certainties import certain_change, names_a_time
 from cortexdb.knowledge.judges import Judges
 from cortexdb.knowledge.rivals import Pair, Rivalry, promise_of, rivalries
 from cortexdb.knowledge.sentences import Sentences
@@ -134,12 +134,17 @@ def _credit(pair: Pair) -> float:
     """What a pair's look adds to the judge's logit."""
     promise = promise_of(pair.nearness or 0, pair.newer["change"])
     credit = _CREDIT * min(promise - _TYPICAL_PROMISE, 1)
-    if pair.is_chat or language_of(pair.newer["text"]).code != ENGLISH:
-        return credit
-    both = [side["text"].lower().split() for side in (pair.older, pair.newer)]
+    is_alike = not pair.is_chat and _open_alike(pair.older["text"], pair.newer["text"])
+    return credit + _CREDIT_FOR_SAME_OPENING * is_alike
+
+
+def _open_alike(older: str, newer: str) -> bool:
+    """Not where the newer names a time, as it may tell of the same thing on another day."""
+    language, both = language_of(newer), [older.lower().split(), newer.lower().split()]
+    if language.code != ENGLISH or names_a_time(newer, language):
+        return False
     shared = sum(takewhile(bool, map(str.__eq__, *both)))
-    opens_alike = shared >= _LEAST_OPENING and 2 * shared >= min(map(len, both))
-    return credit + _CREDIT_FOR_SAME_OPENING * opens_alike
+    return shared >= _LEAST_OPENING and 2 * shared >= min(map(len, both))
 
 
 def _record(db: Database, verdicts: Sequence[_Verdict]) -> None:

@@ -29,7 +29,7 @@ def test_similar_episodes_are_distilled_and_downscaled(cortex, distilled):
     assert (distilled.memory_type, distilled.origin) == ("semantic", "inference")
     assert [cortex.inspect(id).terms["downscaling"] for id in (1, 4)] == [-0.3, 0]
     cortex.remember(f"{CENTRAL} today")
-    assert cortex.consolidate().distilled == 0
+    assert (cortex.conflicts(), cortex.consolidate().distilled) == ([], 0)
 
 
 def test_a_claim_that_unlike_episodes_repeat_is_distilled(cortex):
