@@ -56,7 +56,7 @@ def resolve(session: Session, conflict: int, keep: Literal["newer", "older", "bo
 
 @TOOLS.tool(Needs.WRITE)
 def protect(session: Session, id: int, on: bool = True) -> str:
-    """Keep a memory from fading and from being forgotten; or with on=false, stop."""
+    """Keep a memory from fading and from being outdated or forgotten; or with on=false, stop."""
     session.on(session.cortex.protect if on else session.cortex.unprotect, id)
     return f"{'Protected' if on else 'Unprotected'} #{id}."
 

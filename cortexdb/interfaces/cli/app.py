@@ -13,6 +13,7 @@ import click
 from cortexdb import __version__, arguments
 from cortexdb.errors import CortexError, CortexWarning, InputError
 from cortexdb.integrations.plain import to_json
+from cortexdb.interfaces.cli.guide import GuidedGroup
 
 if TYPE_CHECKING:
     from cortexdb.cortex import Cortex
@@ -26,7 +27,7 @@ tools_option = click.option(
 )
 
 
-class _Group(click.Group):
+class _Group(GuidedGroup):
     """Reports any mistake as one line."""
 
     def invoke(self, context: click.Context) -> Any:

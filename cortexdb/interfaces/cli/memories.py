@@ -116,7 +116,7 @@ def restore(cortex: Cortex, id: int) -> Memory:
 @verb(_done("Protected"))
 @_id
 def protect(cortex: Cortex, id: int) -> Memory:
-    """Keep a memory from fading, and from being forgotten or purged."""
+    """Keep a memory from fading, and from being outdated, forgotten or purged."""
     return cortex.protect(id)
 
 
