@@ -6,11 +6,9 @@ Where a new sentence has rivals, the Change judge is asked after that, with the 
 import json
 import logging
 from collections import deque
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any
 
 from cortexdb.encoders.models import Models
@@ -56,10 +54,10 @@ def remember_all(
     is_judged_now = after + len(drafts) <= backlog.JUDGED_AT_ONCE
     stored: list[Remembered] = []
     try:
-        with closing(_prepared(db, models, judges if is_judged_now else None, drafts)) as batches:
-            for card, ready in batches:
-                while ready:
-                    stored += _write(db, judges, card, ready)
+        for batch in _batches(drafts):
+            card, ready = _prepare(db, models, judges if is_judged_now else None, batch)
+            while ready:
+                stored += _write(db, judges, card, ready)
     except (ModelError, StoreError) as error:
         if not stored:
             raise
@@ -77,36 +75,20 @@ def _batches(drafts: list[Draft]) -> Iterator[list[Draft]]:
             start, chunks = stop, 0
 
 
-def _prepared(
-    db: Database, models: Models, judges: Judges | None, drafts: list[Draft]
-) -> Generator[tuple[ModelCard | None, deque[_Ready]], None, None]:
-    """Batch by batch. Writing needs one core, so the models read the next batch meanwhile."""
-    batches = list(_batches(drafts))
-    with ThreadPoolExecutor(1) as ahead:
-        coming = None
-        for batch, following in zip_longest(batches, batches[1:]):
-            card, vectors, read = (
-                coming.result() if coming else _read(models, card_of(db), judges, batch)
-            )
-            appraisals = appraise(db, models, card, batch, vectors)
-            if following:
-                coming = ahead.submit(_read, models, card_of(db), judges, following)
-            yield card, deque(map(_Ready, batch, vectors, appraisals, read))
-
-
-def _read(
-    models: Models, card: ModelCard | None, judges: Judges | None, batch: list[Draft]
-) -> tuple[ModelCard | None, list[list[Any]], list[Sentences]]:
-    """The embedder's card, and each draft's vectors and sentences."""
+def _prepare(
+    db: Database, models: Models, judges: Judges | None, batch: list[Draft]
+) -> tuple[ModelCard | None, deque[_Ready]]:
     passages = [passage for draft in batch for passage in draft.passages()]
-    card, vectors = models.embed(card, lambda encoder: encoder.documents(passages))
+    card, vectors = models.embed(card_of(db), lambda encoder: encoder.documents(passages))
     rows = iter([None] * len(passages) if vectors is None else vectors)
     own_vectors = [[next(rows) for _ in draft.chunks] for draft in batch]
+    appraisals = appraise(db, models, card, batch, own_vectors)
     said = [
         {"body": draft.body * draft.is_statement, "conversation": draft.columns["conversation"]}
         for draft in batch
     ]
-    return card, own_vectors, sentences.read_all(judges, said)
+    read = sentences.read_all(judges, said)
+    return card, deque(map(_Ready, batch, own_vectors, appraisals, read))
 
 
 def _write(

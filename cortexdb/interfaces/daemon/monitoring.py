@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,8 +69,6 @@ class Monitor:
             except CortexError as error:
                 log.warning("%s Until then, search is by keyword.", error)
                 self._model = "missing, so search is by keyword"
-            with suppress(CortexError):  # The first write then warns.
-                self._cortex._fetch_judges()
 
         threading.Thread(target=load, name="cortexdb model", daemon=True).start()
 
