@@ -81,12 +81,14 @@ def enter(db: Database, read: Sequence[tuple[Mapping[str, Any], Sentences]]) -> 
 
 def settle(db: Database, judges: Judges, docket: Docket) -> set[int]:
     """Ask the Change judge, and then record its verdicts. Returns the memories in conflict."""
-    verdicts = _by_judge(judges, InUse(db), docket.rivalries) if docket.rivalries else None
-    if verdicts is None:
+    if not docket.rivalries:
         return set()
+    verdicts, done = _by_judge(judges, InUse(db), docket.rivalries), list(docket.ready)
+    if verdicts is None:  # The rules stand in, and the memories stay in the backlog.
+        verdicts, done = _by_rule([pair for each in docket.rivalries for pair in each.pairs]), []
     with db.writing():
         _record(db, verdicts)
-        pending.finish(db, list(docket.ready), Task.JUDGE)
+        pending.finish(db, done, Task.JUDGE)
     return {side["node_id"] for each in verdicts for side in (each.pair.older, each.pair.newer)}
 
 

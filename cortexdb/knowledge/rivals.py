@@ -22,7 +22,7 @@ WINDOW = 1500
 _STANDING, _LOST, _SAME_SHAPE = 12, 3, 4
 _MOST_TERMS = 8
 # A pair is judged if its promise reaches a bar. Chat repeats its topics so often that it has a
-# higher bar than notes, and is judged about once in five turns. All are chosen on the dev part.
+# higher bar than notes. All are chosen on the dev part.
 _NEARNESS_WEIGHT = 8
 _BAR_FOR_NOTES, _BAR_FOR_CHAT = 0.5, 3.4
 _LEAST_NEARNESS = 0.25

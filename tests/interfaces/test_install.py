@@ -169,3 +169,12 @@ def test_an_edit_changes_one_value_and_keeps_the_comments(members, key, value, l
     }
     assert key in members or edited.count(line_end) >= text.count(line_end)
     assert line_end != "\n" or json.loads(edited)
+
+
+def test_it_fetches_the_judges(cli, monkeypatch):
+    from cortexdb.encoders import cache
+
+    fetched = []
+    monkeypatch.setattr(cache, "prepare_tuned", lambda judge: fetched.append(judge.delta))
+    cli("install", "cursor")
+    assert fetched == ["lasting", "change"]

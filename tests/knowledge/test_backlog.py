@@ -27,6 +27,8 @@ def test_without_a_judge_writes_warn_and_are_judged_later(open_cortex, monkeypat
         cortex = open_cortex()
         with pytest.warns(CortexWarning, match="No route to the hub.*judged later"):
             assert texts(cortex.remember_many(SAID)) == SAID
+            ports = ({"text": f"The API port is {n}.", "namespace": "api"} for n in (80, 90))
+            assert cortex.remember_many(ports)[1].conflicts[0].reason == "80 became 90"
             assert cortex.consolidate().judged == 0
         assert outdated(cortex) == [] and cortex.stats().backlog > 0
     online = open_cortex()
@@ -41,6 +43,14 @@ def test_a_large_load_leaves_a_backlog_that_upkeep_clears(cortex, monkeypatch):
     assert "cortexdb consolidate" in cortex.stats().suggestions[-1]
     cortex.run_upkeep()
     assert (cortex.stats().backlog, outdated(cortex)) == (0, SAID[:1])
+
+
+def test_the_command_says_why_a_profile_may_be_short(cortex, cli, monkeypatch):
+    monkeypatch.setattr(backlog, "JUDGED_AT_ONCE", 2)
+    cortex.remember_many(SAID)
+    assert "cortexdb consolidate" in cli("profile").stderr
+    cortex.consolidate()
+    assert "consolidate" not in cli("profile").stderr
 
 
 def test_with_the_judges_off_only_what_is_certain_is_caught(open_cortex, monkeypatch):

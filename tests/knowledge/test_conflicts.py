@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexdb import InputError, NotFoundError
+from cortexdb.knowledge import rivals
 
 UPDATES = [
     ("The review is on June 3rd", "The review is on June 4th"),
@@ -18,6 +19,10 @@ UPDATES = [
     ("The zorblat frobnicates at 40 quux.", "The zorblat frobnicates at 55 quux."),
     ("I'm learning Dutch", "I gave up on Dutch"),
     ("Add milk to my list", "Got the milk"),
+    (  # The judge alone is in doubt about this one.
+        "The food bank operates out of St Brannock's hall.",
+        "The food bank operates out of the old post office.",
+    ),
     ("Der Server ist mit dem Netz verbunden.", "Der Server ist nicht mit dem Netz verbunden."),
     ("El servidor escucha en el puerto 80.", "El servidor escucha en el puerto 90."),
 ]
@@ -69,7 +74,8 @@ def test_the_update_is_found_through_the_fact_that_it_replaces(keywords_only):
     assert keywords_only.context("Where do I live?") == "- [2026-03-04, certain] I moved to Lisbon."
 
 
-def test_an_old_fact_of_common_words_is_found_among_many(cortex):
+def test_an_old_fact_of_common_words_is_found_among_many(cortex, monkeypatch):
+    monkeypatch.setattr(rivals, "WINDOW", 20)
     cortex.remember("Office dress code: formal.")
     cortex.remember_many(
         f"Remark {n} on office and dress and code with {n + 1000}" for n in range(100)
@@ -255,3 +261,13 @@ def test_a_restored_memory_is_judged_against_what_it_missed(cortex):
     cortex.restore(home.id)
     cortex.consolidate()
     assert cortex.get(home.id).outdated_by == moved.id
+
+
+def test_markdown_tells_a_partly_outdated_note_from_an_outdated_one(cortex, tmp_path):
+    cortex.remember("Ann owns the pager rota. The relay listens on port 25. Backups are in Oslo.")
+    cortex.remember_many(
+        ["I live in Berlin.", "I moved to Lisbon.", "The relay moved to port 587."]
+    )
+    cortex.export(tmp_path / "all.md")
+    text = (tmp_path / "all.md").read_text()
+    assert "#1** (2026-03-04, partly outdated)" in text and "#2** (2026-03-04, outdated)" in text
