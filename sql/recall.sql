@@ -274,6 +274,8 @@ measured AS (
         (NOT is_turn) * coalesce((cosine - mean) / deviation, 0) AS note_vector,
         (NOT is_turn) * bm25 / top_bm25 AS note_keyword,
         (NOT is_turn) * bm25 / asked_idf AS note_terms,
+        -- One stray word can give a short note the best BM25, while a long one outgrows its vector.
+        (NOT is_turn) * bm25 / top_bm25 * ln(max(1, min(length / 100.0, 7.4))) AS long_note_keyword,
         coalesce(speaker_key = :speaker, bits & name_bits > 0) AS by_speaker,
         coalesce(speaker_key = :speaker AND cues & 1, 0) OR (speaker_key IS NULL AND bits & name_bits)
             AS about_speaker,
@@ -333,6 +335,7 @@ weighed AS NOT MATERIALIZED (
         :w_turn_vector * turn_vector + :w_note_vector * note_vector + :w_vector_rank * vector_rank
             AS vector,
         :w_turn_keyword * turn_keyword + :w_note_keyword * note_keyword + :w_note_terms * note_terms
+            + :w_long_note_keyword * long_note_keyword
             + :w_identifier * identifier + :w_keyword_rank * keyword_rank AS keyword,
         :w_vector_before * vector_before + :w_vector_after * vector_after + :w_answers * answers
             + :w_terms_so_far * terms_so_far + :w_terms_around * terms_around AS neighbours,

@@ -26,6 +26,7 @@ class Measure:
     in_rrf: float = 0  # Its weight under `fusion="rrf"`, where a first place is worth about 1.
     if_timed: float = 0  # What it gains if the query is surely about time,
     if_felt: float = 0  # and if it is surely about feelings.
+    refines: str | None = None  # A measure whose weight, in an older file, was fitted without it.
 
 
 def _fitted(*names: str) -> dict[str, Measure]:
@@ -41,6 +42,7 @@ SIGNALS: dict[str, dict[str, Measure]] = {
     "vector": _fitted("turn_vector", "note_vector") | {"vector_rank": _fixed(0, in_rrf=1)},
     "keyword": {
         **_fitted("turn_keyword", "note_keyword", "note_terms"),
+        "long_note_keyword": Measure(refines="note_keyword"),
         "identifier": Measure(2.0),  # The query's OPS-412 or c++, to the letter.
         "keyword_rank": _fixed(0, in_rrf=1),
     },
@@ -70,6 +72,7 @@ LEARNED = tuple(name for name, each in MEASURES.items() if each.is_learned)
 EVIDENCE = ("closeness", "lead", "terms_held", "store_size")
 # `missing_term` is how much of its IDF a term counts that nothing holds.
 RULES = {name: each.weight or 0.0 for name, each in MEASURES.items()} | {"missing_term": 0.5}
+_REFINES = {name: each.refines for name, each in MEASURES.items() if each.refines}
 _RRF = {name: each.in_rrf for name, each in MEASURES.items()} | {"rerank": 0.02}
 
 
@@ -88,12 +91,20 @@ def weights_for(stored: Mapping[str, Any], *, trust: float, fusion: str) -> Weig
     ranking takes a mix of the two.
     """
     starting, own = starting_weights(stored.get("model", {}).get("name")), stored.get("weights", {})
-    hybrid, keywords = (starting[name] | own.get(name, {}) for name in ("hybrid", "keywords"))
+    hybrid, keywords = (
+        _whole(own.get(name, {}), starting[name]) for name in ("hybrid", "keywords")
+    )
     weights = {}
     for name in starting["keywords"]:
         share = bool(trust) if name.startswith("relevance") else trust
         weights[name] = share * hybrid[name] + (1 - share) * keywords[name]
     return weights | _RRF if fusion == "rrf" else weights
+
+
+def _whole(own: Weights, starting: Weights) -> Weights:
+    """A refinement is left out beside a weight that already does its work."""
+    unrefined = {name: 0.0 for name, coarser in _REFINES.items() if coarser in own}
+    return starting | unrefined | own
 
 
 def realigned(array: Any, held: Sequence[str], axis: int, fill: float = 0) -> Any:

@@ -38,7 +38,7 @@ def filtered(name: str, parameters: tuple[str, ...]) -> Sql:
 def without_layout(text: str) -> Sql:
     """apsw compiles a statement anew on every run if it is over 16 kB, comments and all."""
     code = " ".join(word for line in text.splitlines() for word in line.partition("--")[0].split())
-    for mark in "(),=<>+*/":
+    for mark in "(),=<>+*/&|":
         code = code.replace(f" {mark}", mark).replace(f"{mark} ", mark)
     return Sql(code)
 

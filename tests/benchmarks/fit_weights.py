@@ -132,8 +132,20 @@ def fit_relevance(data, ranking):
     return named | {"relevance": bias}
 
 
+def fit_ranking(data):
+    """To share a word with the query must never cost a memory, so such a weight is held at 0."""
+    is_keyword = np.isin(MEASURES, SIGNALS["keyword"])
+    is_free = np.ones(len(MEASURES), bool)
+    while True:
+        ranking = softmax_fit([(e.measures * is_free, e.fixed, e.is_gold) for e in data]) * is_free
+        is_negative = is_keyword & (ranking < 0)
+        if not is_negative.any():
+            return ranking
+        is_free &= ~is_negative
+
+
 def fit(data):
-    ranking = softmax_fit([(e.measures, e.fixed, e.is_gold) for e in data])
+    ranking = fit_ranking(data)
     weights = dict(zip(MEASURES, ranking, strict=True))
     weights |= fit_relevance([e for e in data if e.group], ranking)
     lists = []

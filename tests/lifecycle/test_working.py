@@ -3,7 +3,7 @@ from fakes import stored_bytes, texts
 
 from cortexdb import InputError, NotFoundError
 
-BANKS = ["the bank by the river where anglers fish", "the bank in town where loans get signed"]
+BANKS = ["the bank by the river where anglers fish", "the bank in town where loans get approved"]
 
 
 def test_seven_items_are_held_and_the_weakest_is_pushed_out(cortex, clock, open_cortex):

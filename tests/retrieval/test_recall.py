@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cortexdb import InputError
+from cortexdb.learning.signals import weights_for
 
 FILLER = [f"Unrelated remark number {n} about gardening" for n in range(20)]
 LOOKALIKES = {
@@ -247,7 +248,7 @@ def test_the_weights_in_the_file_decide(cortex, path, stock_sqlite):
 
 def test_reranking_adds_a_signal_that_changes_the_order(cortex):
     query, answer = "How many people live in Berlin?", "Berlin has a population of 3.7 million."
-    cortex.remember_many([answer, "Berlin has a zoo.", "People like jam.", "A live show.", *FILLER])
+    cortex.remember_many([answer, "Berlin has many parks.", "People like jam.", *FILLER])
     assert cortex.recall(query)[0].text != answer
     hits = cortex.recall(query, rerank=True)
     assert hits[0].text == answer
@@ -300,3 +301,18 @@ def test_day_bounds_are_in_utc_on_a_host_in_any_zone(cortex, monkeypatch):
 def test_bad_arguments_are_named(cortex, bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         cortex.recall(**{"query": "fact", **bad})
+
+
+def test_a_matching_word_counts_for_more_in_a_long_note_than_in_a_short_one(real):
+    short = real.remember("The boiler was serviced.", namespace="short")
+    long = real.remember(short.text + " We then had tea in the garden." * 12, namespace="long")
+    signals = [real.recall("boiler", namespace=m.namespace)[0].signals for m in (short, long)]
+    assert signals[1]["keyword"] > 1.5 * signals[0]["keyword"] > 0
+
+
+def test_weights_that_were_fitted_without_a_refinement_do_not_get_it():
+    model = {"model": {"name": "intfloat/e5-small-v2"}}
+    older = model | {"weights": {"hybrid": {"note_keyword": 2}}}
+    new, old = (weights_for(each, trust=1, fusion="linear") for each in (model, older))
+    assert new["long_note_keyword"] > 0
+    assert (old["note_keyword"], old["long_note_keyword"]) == (2, 0)
