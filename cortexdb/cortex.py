@@ -6,6 +6,7 @@ from contextlib import closing
 from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from cortexdb import arguments
@@ -60,6 +61,7 @@ from cortexdb.store.connections import Clock
 from cortexdb.store.database import Database, Row
 from cortexdb.store.models import Tables, bind_tables
 from cortexdb.store.sandbox import SandboxConnection
+from cortexdb.store.transactions import errands
 from cortexdb.store.vector_index import card_of, packed_model
 from cortexdb.upkeep import health, purge
 from cortexdb.upkeep.backup import backup
@@ -596,6 +598,11 @@ def connect(path: PathArgument | None = None, **options: Any) -> SandboxConnecti
 
 
 def _close(db: Database, log: UseLog, upkeep: Upkeep) -> None:
+    if (
+        errands.is_this_thread()
+    ):  # The collector has interrupted an errand, which may be this log's.
+        Thread(target=_close, args=(db, log, upkeep)).start()
+        return
     try:
         upkeep.stop()
         log.flush(wait=0.5)  # Seconds. A record of reads is not worth a long wait.

@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain, cycle
 
 from cortexdb import arguments
 from cortexdb.errors import InputError, NotFoundError, StoreError
@@ -16,17 +17,22 @@ from cortexdb.store.connections import on_fork
 from cortexdb.store.database import Database, Row
 from cortexdb.store.memories import write_accesses
 from cortexdb.store.models import Example
+from cortexdb.store.transactions import errands
 
 log = logging.getLogger(__name__)
 
 _Write = Callable[[], object]
 
 # Under a writer that never lets go, the oldest entries give way.
-_MOST_WAITING = 2000
+_MOST_WAITING = 1000
 # Feedback can name this many of a recall's hits.
 _MOST_HITS = 100
 # Of the recalls that were to leave no trace, this many are kept in memory, in case feedback comes.
 _MOST_UNLOGGED = 256
+# Of this many recalls, the first is logged by its caller and the others by an errand. So a single
+# command starts no thread. And only a caller ever moves SQLite's log into the .db, which thus stays
+# still between calls, for whoever copies it.
+_ROUND = 64
 
 
 class UseLog:
@@ -35,11 +41,12 @@ class UseLog:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._unlogged: OrderedDict[str, _Write] = OrderedDict()
+        self._places_in_round = cycle(range(_ROUND))
         self._start_empty()
         on_fork(self._start_empty)  # What waits is the parent's to write.
 
     def _start_empty(self) -> None:
-        self._waiting: deque[_Write] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[tuple[_Write, _Write]] = deque(maxlen=_MOST_WAITING)
         self._lock, self._unlogged_lock = threading.Lock(), threading.Lock()
 
     def recalled(
@@ -60,7 +67,9 @@ class UseLog:
             examples.add(db, "recall", subject, inputs, ids, key=hits.recall_id, at=now)
 
         if strengthened is not None:
-            self._record("recall", [memory.id for memory in strengthened], write)
+            self._queue("recall", [memory.id for memory in strengthened], write)
+            if not (next(self._places_in_round) and errands.send(self._flush_as_errand)):
+                self.flush()
             return
         with self._unlogged_lock:
             self._unlogged[hits.recall_id] = write
@@ -90,16 +99,9 @@ class UseLog:
         self._record("get", [id] if is_access else [], label)
 
     def flush(self, wait: float = 0) -> None:
+        errands.finish()
         with self._lock:
-            if not self._waiting:
-                return
-            try:
-                with self._db.transactions.writing_if_free(wait):
-                    for write in self._waiting:
-                        write()
-                self._waiting.clear()
-            except StoreError as error:
-                log.info("%d entries wait to be logged: %s", len(self._waiting), error)
+            self._write_waiting(wait)
 
     def catch_up(self) -> None:
         """For a job that must see every use so far: wait for the lock, as a write does."""
@@ -139,12 +141,33 @@ class UseLog:
         return hits
 
     def _record(self, kind: str, ids: list[int], also: _Write) -> None:
-        """Log accesses. `also` is run in the same transaction."""
         if not self._db.readonly:
-            accesses = partial(write_accesses, self._db, kind, ids, self._db.now())
-            with self._lock:
-                self._waiting += (accesses, also)
+            self._queue(kind, ids, also)
             self.flush()
+
+    def _queue(self, kind: str, ids: list[int], also: _Write) -> None:
+        """Accesses. `also` is run in the same transaction."""
+        accesses = partial(write_accesses, self._db, kind, ids, self._db.now())
+        self._waiting.append((accesses, also))
+
+    def _flush_as_errand(self) -> None:
+        if self._waiting and self._lock.acquire(blocking=False):
+            try:
+                self._db.connection().wal_autocheckpoint(0)
+                self._write_waiting(0)
+            finally:
+                self._lock.release()
+
+    def _write_waiting(self, wait: float) -> None:
+        """All in one transaction. What other threads queue meanwhile waits for the next."""
+        if entries := [self._waiting.popleft() for _ in range(len(self._waiting))]:
+            try:
+                with self._db.transactions.writing_if_free(wait):
+                    for write in chain(*entries):
+                        write()
+            except StoreError as error:
+                self._waiting.extendleft(reversed(entries))
+                log.info("%d entries wait to be logged: %s", len(self._waiting), error)
 
 
 def _ids(name: str, given: object) -> set[int]:

@@ -1,7 +1,7 @@
 """Where the networks enter a recall: they set its weights first, and go over its rows after."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
@@ -98,11 +98,15 @@ def _table(rows: Rows, names: Sequence[str]) -> Array:
 
 
 def tune(
-    db: Database, query: Query, vector: Array | None, namespaces: list[str], weights: Weights
+    db: Database,
+    stored: Mapping[str, Any] | None,
+    query: Query,
+    vector: Array | None,
+    namespaces: list[str],
+    weights: Weights,
 ) -> Tuning:
-    """With `fusion="rrf"` the networks are left out, and only their inputs are logged."""
-    is_on = db.settings().fusion != "rrf"
-    stored = db.stored() if is_on else {}
+    """Without what the file has `stored`, the networks are left out but for their inputs."""
+    is_on, stored = stored is not None, stored or {}
     in_use = InUse(db, stored)
     message = inputs.message_inputs(query.gist, vector, in_use.model)
     _, asks, _, timed, felt = inputs.intent_chances(in_use, message).tolist()

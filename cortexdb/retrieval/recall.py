@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import partial
 from typing import Any, overload
 
@@ -45,12 +44,11 @@ class Hits(Sequence[Hit]):
         self,
         hits: list[Hit],
         search: Search,
-        now: datetime,  # In the user's time zone.
         logged: Callable[[], Arrays],
         judge: Callable[[], _Verdict],  # Only a context pays for it.
     ) -> None:
         self.recall_id = uuid.uuid4().hex
-        self._hits, self._now, self._inputs, self._judge = tuple(hits), now, logged, judge
+        self._hits, self._now, self._inputs, self._judge = tuple(hits), search.now, logged, judge
         self._query, self._min_relevance = search.query, search.settings.min_relevance
 
     def as_context(self, budget: int = 500, *, count_tokens: TokenCounter | None = None) -> str:
@@ -117,7 +115,7 @@ def recall(db: Database, search: Search) -> Hits:
     if asked.graph:
         hits = _with_links(db, hits, search.bindings["entities"])
     judge = partial(_verdict, search, rows)
-    return Hits(hits, search, db.local_now(), partial(tuning.logged, rows), judge)
+    return Hits(hits, search, partial(tuning.logged, rows), judge)
 
 
 def recall_sql(db: Database, search: Search) -> str:

@@ -5,6 +5,7 @@ import logging
 import math
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -62,6 +63,7 @@ class Search:
     query: Query
     filters: Filters
     bindings: dict[str, Any]
+    now: datetime  # In the user's time zone.
     settings: Settings
     tuning: Tuning
     models: Models
@@ -98,13 +100,14 @@ def prepare(
     embedded: tuple[ModelCard | None, Any] | None = None,
 ) -> Search:
     """`embedded` is the model's card and the query's vector, if the caller has them."""
-    wanted, now = filters(db, asked), db.local_now()
+    wanted, settings, stored = filters(db, asked), db.settings(), db.stored()
+    now = db.local_now(settings)
     for name in ("strengthen", "rerank", "graph"):
         arguments.flag(name, getattr(asked, name))
     fade = arguments.number("recency_bias", asked.recency_bias) / _SECONDS_A_YEAR
     preferred = preferences(asked.prefer)
     cue = None if asked.context in (None, "") else gist_of("context", asked.context)
-    query, stored, settings = parse(asked.query, now), db.stored(), db.settings()
+    query = parse(asked.query, now)
     card, vector = embedded or (card_in(stored), None)
     if not embedded and query.language.code == ENGLISH and not _holds_documents(db, wanted):
         vector = models.question(card, query.gist)
@@ -113,7 +116,8 @@ def prepare(
         card, vector = models.embed(card, lambda encoder: encoder.query(query.gist))
     primer = models.embed(card, lambda encoder: encoder.cue(cue))[1] if cue and card else None
     weights = weights_for(stored, trust=_trust(card, query), fusion=settings.fusion)
-    tuning = tune(db, query, vector, wanted.namespaces, weights)
+    learned = None if settings.fusion == "rrf" else stored
+    tuning = tune(db, learned, query, vector, wanted.namespaces, weights)
     scale = card or _NO_MODEL
     bindings = {
         **query.bindings,
@@ -137,7 +141,7 @@ def prepare(
         "fade": fade,
         "now": now.timestamp(),
     }
-    return Search(asked, query, wanted, bindings, settings, tuning, models)
+    return Search(asked, query, wanted, bindings, now, settings, tuning, models)
 
 
 def run(db: Database, search: Search, limit: int) -> Found:

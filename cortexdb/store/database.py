@@ -223,13 +223,14 @@ class Database(APSWDatabase):  # type: ignore[misc]
     def now(self) -> float:
         return time_on(self.clock)
 
-    def zone(self) -> tzinfo:
+    def zone(self, settings: Settings | None = None) -> tzinfo:
         """The user's, which decides what day it is."""
-        name = self.settings().timezone
+        name = (settings or self.settings()).timezone
         return UTC if name == "UTC" else ZoneInfo(name)
 
-    def local_now(self) -> datetime:
-        return in_zone(to_datetime(self.now()), self.zone())
+    def local_now(self, settings: Settings | None = None) -> datetime:
+        """A caller that has read the settings can save a second reading."""
+        return in_zone(to_datetime(self.now()), self.zone(settings))
 
 
 def _bound(statement: Statement, values: dict[str, Any]) -> tuple[str, Any]:

@@ -38,22 +38,30 @@ class Piece:
     terms: str
 
 
+def _items(array: str) -> tuple[Any, ...]:
+    return () if array == "[]" else tuple(json.loads(array))  # Most are empty, and parsing is slow.
+
+
+def _members(mapping: str) -> Any:
+    return {} if mapping == "{}" else json.loads(mapping)
+
+
 def _outdated_sentences(texts: str) -> tuple[str, ...]:
     """From a JSON array of the view `ending`'s texts, where null stands for the whole memory."""
-    found = dict.fromkeys(json.loads(texts))
+    found = dict.fromkeys(_items(texts))
     return () if None in found else tuple(found)
 
 
 _DECODERS: dict[str, Any] = {
     "at": to_datetime,
     "created_at": to_datetime,
-    "tags": lambda tags: tuple(json.loads(tags)),
-    "metadata": json.loads,
+    "tags": _items,
+    "metadata": _members,
     "protected": bool,
     "pinned": bool,
-    "sources": lambda ids: tuple(json.loads(ids)),
+    "sources": _items,
     "outdated_sentences": _outdated_sentences,
-    "fields": json.loads,
+    "fields": _members,
     **dict.fromkeys(("valid_until", "expires"), lambda at: None if at is None else to_datetime(at)),
 }
 

@@ -1,27 +1,84 @@
 """Transactions, and the checkpoints that leave the .db whole by itself after each."""
 
 import json
+import logging
+import os
+import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import count
 
 import apsw
 
 from cortexdb.errors import StoreError
-from cortexdb.store.connections import Connections, explained
+from cortexdb.store.connections import Connections, explained, on_fork
 from cortexdb.store.models import Setting
 from cortexdb.store.schema import APPLICATION_ID
 from cortexdb.store.statements import inserting, source, written
 
+log = logging.getLogger(__name__)
+
 # How long a commit waits for readers of older snapshots, so that the .db alone is whole.
 _CHECKPOINT_WAIT = 0.25
+
+
+class _Errands:
+    """Short transactions that the caller does not wait for. One thread runs every file's."""
+
+    def __init__(self) -> None:
+        self.start_empty()
+
+    def start_empty(self) -> None:
+        self._runner = ThreadPoolExecutor(1, "cortexdb errands")
+        self._thread: threading.Thread | None = None
+        self._latest: Future[None] | None = None
+        self._queueing = threading.Lock()
+
+    def send(self, errand: Callable[[], object]) -> bool:
+        """False if the program is ending, when no thread takes work."""
+        try:
+            with self._queueing:
+                self._latest = self._runner.submit(self._run, errand)
+        except RuntimeError:
+            return False
+        return True
+
+    def finish(self) -> None:
+        """Wait for those sent so far. An errand never waits for a lock, so this is brief."""
+        if self._latest and not self.is_this_thread():
+            self._latest.result()
+
+    def is_this_thread(self) -> bool:
+        return threading.current_thread() is self._thread
+
+    def _run(self, errand: Callable[[], object]) -> None:
+        self._thread = threading.current_thread()
+        try:
+            errand()
+        except Exception:
+            log.exception("A write in the background failed.")
+
+
+errands = _Errands()
+
+if hasattr(os, "register_at_fork"):  # A child cannot use a file that was in use at the fork.
+    os.register_at_fork(before=errands.finish, after_in_child=errands.start_empty)
 
 
 class Transactions:
     def __init__(self, connections: Connections) -> None:
         self._connections, self._mine, self._path = connections, connections.mine, connections.path
         self._log_is_held = False
+        self._start_empty()
+        on_fork(self._start_empty)
+
+    def _start_empty(self) -> None:
+        self._checkpointing = threading.Lock()
+        self._moments = count()  # Tells which came first, of a commit and a checkpoint.
+        self._latest_checkpoint = -1
 
     def require_writable(self) -> None:
         if self._connections.is_replica:
@@ -35,7 +92,8 @@ class Transactions:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Read from one snapshot."""
+        """Read from one snapshot, which holds every errand that was sent before."""
+        errands.finish()
         self._connections.require_its_length()
         with self._connections.turn, explained(self._path), self._mine():
             yield
@@ -45,7 +103,7 @@ class Transactions:
         """Write everything or nothing, durably, and leave the .db whole by itself."""
         with self._transaction(self._connections.wait):
             yield
-        self.checkpoint()
+        self._share_a_checkpoint()
         self._connections.require_the_same_file()
 
     @contextmanager
@@ -88,6 +146,15 @@ class Transactions:
                     self._mine().execute(*written(unmark))
             self._checkpoint(apsw.SQLITE_CHECKPOINT_PASSIVE)
 
+    def _share_a_checkpoint(self) -> None:
+        """One checkpoint serves every thread that has committed by the time that it starts."""
+        committed = next(self._moments)
+        with self._checkpointing:
+            if self._latest_checkpoint < committed:
+                started = next(self._moments)
+                self.checkpoint()
+                self._latest_checkpoint = started
+
     def _checkpoint(self, mode: int) -> bool:
         # Waiting again for a reader that outlasted the last wait would slow every write.
         patience = 0 if self._log_is_held else _CHECKPOINT_WAIT
@@ -116,6 +183,7 @@ class Transactions:
     @contextmanager
     def _transaction(self, wait: float) -> Iterator[None]:
         connection, writer = self._mine(), self._connections.writer
+        errands.finish()
         self.require_writable()
         with explained(self._path):
             if not writer.acquire(timeout=wait):

@@ -1,3 +1,5 @@
+import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import apsw
@@ -59,6 +61,25 @@ def test_threads_share_one_cortex(cortex):
     with ThreadPoolExecutor(8) as pool:
         assert all(pool.map(work, range(120)))
     assert (cortex.stats().memories, cortex.check().ok) == (120, True)
+
+
+def test_writes_that_come_together_share_a_checkpoint(open_cortex, path, tmp_path, stock_sqlite):
+    cortex = open_cortex(judges=False)
+    transactions, runs = cortex._db.transactions, []
+    checkpoint = transactions.checkpoint
+
+    def once_all_have_committed():
+        while cortex.count() < 8:
+            time.sleep(0.01)
+        time.sleep(0.2)
+        runs.append(checkpoint())
+
+    transactions.checkpoint = once_all_have_committed
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(cortex.remember, (f"note{n}" for n in range(8))))
+    assert len(runs) in (1, 2)
+    alone = shutil.copy(path, tmp_path / "alone.db")
+    assert stock_sqlite(alone, "SELECT count(*) FROM memories") == ["8"]
 
 
 def test_a_held_lock_fails_a_write_clearly_and_no_read(open_cortex, path):
