@@ -50,6 +50,13 @@ def undo_revision(session: Session, id: int) -> Memory:
         return memories.load(db, [versions[-2].id])[0]
 
 
+def every_version(session: Session, id: int) -> list[int]:
+    """Unlike `history`, with those that are forgotten: an erasure must be able to take them."""
+    db = session.cortex._db
+    related = memories.is_version_of(memories.find(db, id, session.space()).id)
+    return db.column(Node.select(Node.id).where(related).order_by(Node.id))
+
+
 def story(session: Session, id: int) -> Story:
     db, space = session.cortex._db, session.space()
     versions = list({id, *(version.id for version in reading.history(db, id, space))})

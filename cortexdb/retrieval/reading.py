@@ -66,8 +66,7 @@ def curve(
 def history(db: Database, id: object, namespace: str) -> list[records.Memory]:
     """The versions of a memory that are not forgotten, the oldest first."""
     with db.reading():
-        own = Node.id == memories.find(db, id, namespace).id
-        related = own | (Node.chain == Node.select(Node.chain).where(own))
+        related = memories.is_version_of(memories.find(db, id, namespace).id)
         versions = Node.select(Node.id).where(related, Node.forgotten_at.is_null())
         return memories.load(db, db.column(versions.order_by(Node.at, Node.id)))
 

@@ -91,6 +91,11 @@ def standing(*columns: Any) -> Any:
     return Node.select(*columns).join(Standing, on=Standing.id == Node.id)
 
 
+def is_version_of(id: int) -> Any:
+    own = Node.id == id
+    return own | (Node.chain == Node.select(Node.chain).where(own))
+
+
 def chunk_ids(id: int) -> Iterable[int]:
     """Of a memory's chunks, from the first on."""
     return count(id * STRIDE)

@@ -69,3 +69,10 @@ def test_the_frame_has_empty_namespaces_and_only_what_a_token_reaches(cortex, pa
     limited = frame(Session(cortex, "a", Grant(True, ("a", "b"))), "secret")
     assert (limited.namespaces, limited.may_write) == (["a", "b"], False)
     assert (limited.file, limited.command, limited.mark) == (None, None, "")
+
+
+def test_a_restored_tagging_takes_the_place_of_the_version_of_the_same_date(cortex, session):
+    tagged = cortex.revise(cortex.remember("Lunch is at noon.").id, tags=["food"])
+    correcting.undo_revision(session, tagged.id)
+    cortex.restore(tagged.id)
+    assert [memory.id for memory in cortex.memories()] == [tagged.id]

@@ -19,6 +19,7 @@ from playwright.sync_api import expect, sync_playwright
 from screenshot import QUIET
 
 from cortexdb.agents.session import Session
+from cortexdb.auditing.correcting import undo_revision
 from cortexdb.interfaces.editors.dialects import answer_remote
 
 pytestmark = pytest.mark.slow
@@ -255,6 +256,24 @@ def test_each_line_of_the_home_page_is_corrected_pinned_forgotten_or_erased(cort
     press(page.get_by_role("dialog"), "Erase")
     tells(page, "Erased 3 memories.")
     assert cortex.sql("SELECT id FROM node WHERE text LIKE 'Lunch%'") == []
+
+
+def test_an_undone_correction_can_be_restored_undone_again_and_erased(cortex, visit):
+    old = cortex.remember("Lunch is at noon.", namespace="api")
+    new = cortex.revise(old.id, "Lunch is at one.", namespace="api")
+    undo_revision(Session(cortex, "api"), new.id)
+    page = visit("-n", "api", at=f"ui/#/memory?id={new.id}")
+    press(page, "Restore")
+    tells(page, "Restored.")
+    press(page, "Undo")
+    expect(page.get_by_role("button", name="Restore")).to_be_visible()
+    assert [memory.id for memory in cortex.memories(namespace="api")] == [old.id]
+    page.goto(page.url.replace(f"id={new.id}", f"id={old.id}"))
+    expect(page.locator(".whole")).to_have_text(old.text)
+    press(page, "Erase")
+    expect(page.get_by_label("Also erase 1 other version")).to_be_checked()
+    press(page.get_by_role("dialog"), "Erase")
+    tells(page, "Erased 2 memories.")
 
 
 def test_browsing_keeps_its_place_and_acts_on_several(cortex, visit):

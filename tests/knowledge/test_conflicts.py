@@ -273,3 +273,11 @@ def test_markdown_tells_a_partly_outdated_note_from_an_outdated_one(cortex, tmp_
     cortex.export(tmp_path / "all.md")
     text = (tmp_path / "all.md").read_text()
     assert "#1** (2026-03-04, partly outdated)" in text and "#2** (2026-03-04, outdated)" in text
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_new_tag_does_not_reopen_a_dismissed_conflict(cortex, ports, side):
+    cortex.resolve(*cortex.conflicts(), "both")
+    cortex.revise(ports[side].id, tags=["api"])
+    assert cortex.conflicts() == []
+    assert [hit.outdated_by for hit in cortex.recall("API port")] == [None, None]

@@ -87,6 +87,11 @@ def undo_revision(session: Session, id: Number) -> Any:
     return correcting.undo_revision(session, id)
 
 
+@route(router, "POST /every_version", "history")
+def every_version(session: Session, id: Number) -> Any:
+    return correcting.every_version(session, id)
+
+
 @route(router, "POST /story", "history")
 def story(session: Session, id: Number) -> Any:
     return correcting.story(session, id)

@@ -1,7 +1,7 @@
 // What can be done to one memory or to several. Only what cannot be undone asks first.
 
 import { action } from "./actions.js";
-import { call } from "./api.js";
+import { ask, call } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { html } from "./dom.js";
 import { openCorrecting, revise } from "./editing.js";
@@ -29,7 +29,7 @@ const MARKS = {
   },
   unprotect: { done: "Unprotected", undo: "protect", slot: "guard", fits: (m) => m.protected },
   forget: { done: "Forgotten", undo: "restore", slot: "hide", fits: (m) => !isGone(m) },
-  restore: { done: "Restored", undo: "forget", slot: "hide", fits: isGone },
+  restore: { done: "Restored", slot: "hide", fits: isGone },
 };
 const EVERYDAY = ["pin", "unpin", "forget", "restore"];
 export const EVERY_MARK = Object.keys(MARKS);
@@ -60,13 +60,20 @@ function protection(memories) {
 const quoted = (memories) => memories.length === 1 && blockquote(clip(memories[0].text, 300));
 const these = (memories) => (memories.length === 1 ? "this memory" : memoryCount(memories.length));
 
+/** Resolves to its undo. If it takes another version's place, that gives the place back. */
+async function restore({ id }) {
+  const hadCurrent = (await call("history", { id })).some(isCurrent);
+  const hasTakenOver = isCurrent(await call("restore", { id })) && hadCurrent;
+  return () => (hasTakenOver ? ask("undo_revision", { id }) : call("forget", { id, force: true }));
+}
+
 function mark(verb, memories) {
   const send = (verb, id) => call(verb, verb === "forget" ? { id, force: true } : { id });
   async function change({ id }) {
     await send(verb, id);
     return () => send(MARKS[verb].undo, id);
   }
-  const run = () => changeEach(memories, change, MARKS[verb].done);
+  const run = () => changeEach(memories, verb === "restore" ? restore : change, MARKS[verb].done);
   const warning = verb === "forget" && protection(memories);
   if (!warning) return run();
   const content = [quoted(memories), warning];
@@ -75,10 +82,8 @@ function mark(verb, memories) {
 
 async function openErasing(memories) {
   const ids = memories.map(({ id }) => id);
-  const histories = await Promise.all(ids.map((id) => call("history", { id })));
-  const others = [...new Set(histories.flat().map(({ id }) => id))].filter(
-    (id) => !ids.includes(id),
-  );
+  const chains = await Promise.all(ids.map((id) => ask("every_version", { id })));
+  const others = [...new Set(chains.flat())].filter((id) => !ids.includes(id));
 
   async function run({ versions }) {
     const erased = await call("purge", { ids: versions ? [...ids, ...others] : ids, force: true });
