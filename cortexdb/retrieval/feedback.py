@@ -30,9 +30,10 @@ _MOST_HITS = 100
 # Of the recalls that were to leave no trace, this many are kept in memory, in case feedback comes.
 _MOST_UNLOGGED = 256
 # Of this many recalls, the first is logged by its caller and the others by an errand. So a single
-# command starts no thread. And only a caller ever moves SQLite's log into the .db, which thus stays
-# still between calls, for whoever copies it.
+# command starts no thread. And only a caller ever moves SQLite's log into the .db.
 _ROUND = 64
+# For how many seconds an errand waits for another thread that is writing this log.
+_TURN_WAIT = 0.25
 
 
 class UseLog:
@@ -151,10 +152,12 @@ class UseLog:
         self._waiting.append((accesses, also))
 
     def _flush_as_errand(self) -> None:
-        if self._waiting and self._lock.acquire(blocking=False):
+        if self._waiting and self._lock.acquire(timeout=_TURN_WAIT):
             try:
-                self._db.connection().wal_autocheckpoint(0)
+                self._db.transactions.prepare_for_errands()
                 self._write_waiting(0)
+            except StoreError as error:
+                log.info("The latest recall waits to be logged: %s", error)
             finally:
                 self._lock.release()
 

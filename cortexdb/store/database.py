@@ -33,7 +33,7 @@ from cortexdb.store.connections import (
 )
 from cortexdb.store.models import Setting
 from cortexdb.store.statements import STRIDE, Sql, compiled, inserting, source, updating, written
-from cortexdb.store.transactions import Transactions
+from cortexdb.store.transactions import Transactions, errands
 
 Bindings = Mapping[str, Any] | Sequence[Any]
 # A peewee query, one that is compiled, or the name of a file of `sql/`.
@@ -189,6 +189,8 @@ class Database(APSWDatabase):  # type: ignore[misc]
             self.run_many(updating(model, tuple(rows[0])), rows)
 
     def execute_sql(self, sql: str, params: Bindings | None = None) -> Result:
+        if self.readonly:  # It reads what another object writes.
+            errands.finish()
         with self.connections.turn, explained(self.path):
             connection = self.connection()
             if not connection.in_transaction:

@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent import futures
 from contextlib import contextmanager, suppress
 from itertools import count
 
@@ -32,22 +32,23 @@ class _Errands:
         self.start_empty()
 
     def start_empty(self) -> None:
-        self._runner = ThreadPoolExecutor(1, "cortexdb errands")
+        self._runner: futures.Executor | None = None
         self._thread: threading.Thread | None = None
-        self._latest: Future[None] | None = None
+        self._latest: futures.Future[None] | None = None
         self._queueing = threading.Lock()
 
     def send(self, errand: Callable[[], object]) -> bool:
         """False if the program is ending, when no thread takes work."""
         try:
             with self._queueing:
+                self._runner = self._runner or futures.ThreadPoolExecutor(1, "cortexdb errands")
                 self._latest = self._runner.submit(self._run, errand)
         except RuntimeError:
             return False
         return True
 
     def finish(self) -> None:
-        """Wait for those sent so far. An errand never waits for a lock, so this is brief."""
+        """Wait for those sent so far. An errand does not wait for a writer, so this is brief."""
         if self._latest and not self.is_this_thread():
             self._latest.result()
 
@@ -93,7 +94,8 @@ class Transactions:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Read from one snapshot, which holds every errand that was sent before."""
-        errands.finish()
+        if not self._mine().in_transaction:
+            errands.finish()
         self._connections.require_its_length()
         with self._connections.turn, explained(self._path), self._mine():
             yield
@@ -101,6 +103,7 @@ class Transactions:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Write everything or nothing, durably, and leave the .db whole by itself."""
+        errands.finish()
         with self._transaction(self._connections.wait):
             yield
         self._share_a_checkpoint()
@@ -118,6 +121,13 @@ class Transactions:
             finally:
                 connection.execute("PRAGMA synchronous = FULL")
         self._connections.require_the_same_file()
+
+    def prepare_for_errands(self) -> None:
+        """Between calls the .db may be copied, so this thread must never write it. It may also be
+        copied over, and a mapped file that is cut short kills the process."""
+        with explained(self._path):
+            self._mine().wal_autocheckpoint(0)
+            self._mine().pragma("mmap_size", 0)
 
     def mark_for_wiping(self) -> None:
         """Note, in the caller's transaction, that the log may hold purged text.
@@ -183,7 +193,6 @@ class Transactions:
     @contextmanager
     def _transaction(self, wait: float) -> Iterator[None]:
         connection, writer = self._mine(), self._connections.writer
-        errands.finish()
         self.require_writable()
         with explained(self._path):
             if not writer.acquire(timeout=wait):

@@ -16,6 +16,7 @@ from cortexdb.learning.signals import starting_weights
 from cortexdb.records import ModelCard
 from cortexdb.store.database import Database
 from cortexdb.store.models import Chunk
+from cortexdb.store.transactions import errands
 from cortexdb.store.vector_index import add_vectors, card_of, set_card
 from cortexdb.text.words import spoken
 
@@ -39,6 +40,7 @@ def store_vectors(db: Database, card: ModelCard, vectors: Mapping[int, Vectors])
 def fill_some(db: Database, models: Models) -> None:
     """Take one step through the chunks that lack a vector, if the model and the lock are free."""
     if not db.readonly and db.run("write/to_embed", limit=1):
+        errands.finish()
         with suppress(UnavailableError, StoreError):
             _fill(db, models.encoder(card_of(db)), db.transactions.writing_if_free())
 

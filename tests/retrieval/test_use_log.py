@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import time
 
 import pytest
 
@@ -30,6 +31,32 @@ cortex.remember("The kettle is broken.")
 atexit.register(cortex.recall, "kettle")
 for _ in range(3):
     cortex.recall("kettle")
+"""
+
+
+IS_COPIED_OVER = """
+import shutil, sys
+from fakes import WordEmbedder
+from cortexdb import Cortex
+for number in range(40):
+    cortex = Cortex(f"{sys.argv[1]}{number}", model=WordEmbedder(), judges=False)
+    cortex.remember_many(f"Kettle {n} is broken." for n in range(20))
+    backup = cortex.backup(f"{cortex.path}.backup")
+    for _ in range(3):
+        cortex.recall("kettle")
+    shutil.copyfile(backup, cortex.path)
+    cortex.close()
+print("alive")
+"""
+STARTS_AT_EXIT = """
+import atexit, logging, sys
+@atexit.register
+def last_words():
+    from fakes import WordEmbedder
+    from cortexdb import Cortex
+    with Cortex(sys.argv[1], model=WordEmbedder(), judges=False) as cortex:
+        cortex.remember("The kettle is broken.")
+        cortex.recall("kettle"), cortex.recall("kettle")
 """
 
 
@@ -113,3 +140,28 @@ def test_a_cortex_may_be_collected_during_its_own_errand(
     held_up.set()
     assert closed.wait(30)
     assert accesses(stock_sqlite, path) == 2
+
+
+def test_a_program_may_start_to_use_cortexdb_as_it_ends(python, path, stock_sqlite):
+    python(STARTS_AT_EXIT, path).communicate()
+    assert accesses(stock_sqlite, path) == 2
+
+
+@pytest.mark.slow
+def test_a_copy_over_the_file_right_after_a_recall_does_not_kill_the_process(python, path):
+    assert python(IS_COPIED_OVER, path).communicate()[0] == "alive\n"
+
+
+def test_the_peewee_models_see_the_latest_recall(cortex, kettle):
+    for count in range(2, 22):
+        cortex.recall("kettle")
+        assert cortex.tables.access.select().count() == count
+
+
+def test_an_errand_waits_for_its_turn_at_the_log(cortex, kettle, open_cortex):
+    other = open_cortex()
+    with cortex._log._lock:  # As while another thread logs a `get`.
+        hits = cortex.recall("kettle")
+        time.sleep(0.02)
+    other.feedback(hits.recall_id, used=[kettle.id])
+    assert [use.kind for use in other.inspect(kettle.id).accesses] == ["recall", "recall", "used"]
