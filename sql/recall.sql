@@ -274,8 +274,9 @@ measured AS (
         (NOT is_turn) * coalesce((cosine - mean) / deviation, 0) AS note_vector,
         (NOT is_turn) * bm25 / top_bm25 AS note_keyword,
         (NOT is_turn) * bm25 / asked_idf AS note_terms,
-        -- One stray word can give a short note the best BM25, while a long one outgrows its vector.
-        (NOT is_turn) * bm25 / top_bm25 * ln(max(1, min(length / 100.0, 7.4))) AS long_note_keyword,
+        -- A long note outgrows its vector, so its words count for more. It also matches more by chance.
+        (NOT is_turn) * bm25 / asked_idf * ln(max(1, min(length / 100.0, 7.4))) AS long_note_terms,
+        (NOT is_turn) * ln(max(1, min(length / 100.0, 7.4))) AS long_note,
         coalesce(speaker_key = :speaker, bits & name_bits > 0) AS by_speaker,
         coalesce(speaker_key = :speaker AND cues & 1, 0) OR (speaker_key IS NULL AND bits & name_bits)
             AS about_speaker,
@@ -335,8 +336,8 @@ weighed AS NOT MATERIALIZED (
         :w_turn_vector * turn_vector + :w_note_vector * note_vector + :w_vector_rank * vector_rank
             AS vector,
         :w_turn_keyword * turn_keyword + :w_note_keyword * note_keyword + :w_note_terms * note_terms
-            + :w_long_note_keyword * long_note_keyword
-            + :w_identifier * identifier + :w_keyword_rank * keyword_rank AS keyword,
+            + :w_long_note_terms * long_note_terms + :w_identifier * identifier
+            + :w_keyword_rank * keyword_rank AS keyword,
         :w_vector_before * vector_before + :w_vector_after * vector_after + :w_answers * answers
             + :w_terms_so_far * terms_so_far + :w_terms_around * terms_around AS neighbours,
         :w_conversation_vector * conversation_vector
@@ -349,7 +350,7 @@ weighed AS NOT MATERIALIZED (
         :w_in_period * in_period + :w_about_period * about_period + :w_tells_when * tells_when
             AS time,
         :w_asks * asks + :w_opens * opens + :w_turn_length * turn_length
-            + :w_tells_time * tells_time + :w_note * note AS form,
+            + :w_tells_time * tells_time + :w_note * note + :w_long_note * long_note AS form,
         :w_feeling * feeling AS emotion,
         coalesce(:association ->> ('$.' || node_id), 0) AS association,
         :w_priming * cueing AS priming,

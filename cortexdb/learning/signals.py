@@ -42,7 +42,7 @@ SIGNALS: dict[str, dict[str, Measure]] = {
     "vector": _fitted("turn_vector", "note_vector") | {"vector_rank": _fixed(0, in_rrf=1)},
     "keyword": {
         **_fitted("turn_keyword", "note_keyword", "note_terms"),
-        "long_note_keyword": Measure(refines="note_keyword"),
+        "long_note_terms": Measure(refines="note_terms"),
         "identifier": Measure(2.0),  # The query's OPS-412 or c++, to the letter.
         "keyword_rank": _fixed(0, in_rrf=1),
     },
@@ -52,7 +52,11 @@ SIGNALS: dict[str, dict[str, Measure]] = {
     "conversation": _fitted("conversation_vector", "conversation_keyword"),
     "speaker": _fitted("by_speaker", "about_speaker"),
     "time": _fitted("in_period", "about_period", "tells_when"),
-    "form": _fitted("asks", "opens", "turn_length", "note") | {"tells_time": Measure(if_timed=0.3)},
+    "form": {
+        **_fitted("asks", "opens", "turn_length", "note"),
+        "long_note": Measure(refines="note"),
+        "tells_time": Measure(if_timed=0.3),
+    },
     # Turns have neighbours to carry them, and looser entities.
     "graph": {"note_link": Measure(4.5), "turn_link": Measure(0.5)},
     "workspace": {"primary": _fixed(0.5)},

@@ -374,3 +374,12 @@ def first_few(corpus, count):
     return replace(
         corpus, items=[corpus.items[n] for n in kept], labels=labels, questions=questions
     )
+
+
+def among_long_notes(corpus, stores, count=8):
+    """With some notes that answer nothing, each made of several from the other stores."""
+    rng = random.Random(0)
+    others = [item["text"] for store in stores if store is not corpus for item in store.items]
+    texts = [" ".join(rng.sample(others, rng.randint(4, 12))) for _ in range(count)]
+    items = [*corpus.items, *({"text": text} for text in texts)]
+    return replace(corpus, items=items, labels=[*corpus.labels, *texts])

@@ -173,8 +173,9 @@ def gather(data, model, paragraphs, rerank=False):
         found += examples(store, model, "notes", fold, unrelated)
         for count in (1, 3, 6, 12):
             found += examples(corpora.first_few(store, count), model, "tiny", fold, unrelated)
-    for fold, store in enumerate(asked_data.notes("dev")):
+    for fold, store in enumerate(asked := asked_data.notes("dev")):
         found += examples(store, model, "notes", fold % FOLDS)
+        found += examples(corpora.among_long_notes(store, asked), model, "", fold % FOLDS)
     return found + paragraphs
 
 

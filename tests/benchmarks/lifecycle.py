@@ -89,12 +89,14 @@ def skewed_use(data, model):
 
 
 def cost(data, model):
-    """A day's additions to stores of two sizes, beside another writer."""
+    """A day's additions to stores of two sizes, beside another writer. Judging is left out."""
     lines, rows = corpora.utterances(data, 100_000), []
     random.Random(0).shuffle(order := list(range(len(lines))))
     additions, filled_to = iter(lines[n] for n in order[-4400:]), 0
     with tempfile.TemporaryDirectory() as folder:
-        store = Store(Path(folder, "memory.db"), corpora.Corpus("", [], [], []), model)
+        store = Store(
+            Path(folder, "memory.db"), corpora.Corpus("", [], [], []), model, judges=False
+        )
         for size in (10_000, 100_000 - 4400):
             store.cortex.remember_many(lines[n] for n in sorted(order[filled_to:size]))
             filled_to = size

@@ -64,6 +64,11 @@ def build(folder, model, chat, lines, sizes):
             yield size, growing.backup(folder / f"{size}.db")
 
 
+def vectors_in(cortex):
+    rows = cortex.sql("SELECT memory_id, vector FROM vectors")
+    return np.array([id for id, _ in rows]), from_bytes([blob for _, blob in rows])
+
+
 def index_accuracy(cortex, ids, vectors, queries):
     nearest = f"SELECT id / {STRIDE} FROM compared ORDER BY cosine DESC LIMIT 10"
     shares = []
@@ -98,8 +103,7 @@ def main(data, million, folder):
     files = build(folder, model, chat, lines, sizes)
     stores = {size: Cortex(path, upkeep=False) for size, path in files}
 
-    rows = stores[100_000].sql("SELECT memory_id, vector FROM vectors")
-    ids, vectors = np.array([id for id, _ in rows]), from_bytes([blob for _, blob in rows])
+    ids, vectors = vectors_in(stores[100_000])
     asked = {
         "utterances that are not in the store": unseen[::2],
         "questions about its conversation": questions[:100],
@@ -108,25 +112,24 @@ def main(data, million, folder):
     shares = [(name, index_accuracy(stores[100_000], ids, vectors, q)) for name, q in asked.items()]
     table(("Queries at 100,000", "Exact top 10 that the index finds"), shares)
 
-    search_vec0, bare = bare_vec0(vectors), []
-    recalls, writes = ({size: [] for size in sizes} for _ in range(2))
+    scans = {size: bare_vec0(vectors_in(store)[1]) for size, store in stores.items()}
+    recalls, writes, bare = ({size: [] for size in sizes} for _ in range(3))
     bytes_each = {
         size: store.path.stat().st_size // store.stats().memories for size, store in stores.items()
     }
     for question, line in zip(questions, unseen, strict=False):
-        bare.append(milliseconds(search_vec0, model.embed_query(question).tobytes()))
         for size, store in stores.items():
+            bare[size].append(milliseconds(scans[size], model.embed_query(question).tobytes()))
             recalls[size].append(milliseconds(store.recall, question, limit=10))
             writes[size].append(milliseconds(store.remember, line))
     rows = []
     for size, store in stores.items():
         command = [sys.executable, "-c", COLD_PROCESS, store.path]
         cold = subprocess.check_output(command, input="\n".join(questions), text=True).split()
-        times = p50(recalls[size]), p95(recalls[size]), p50(writes[size]), max(writes[size])
+        times = p50(recalls[size]), p95(recalls[size]), p50(bare[size]), p50(writes[size])
         rows.append((f"{size:,}", *(f"{time:.1f}" for time in times), bytes_each[size], *cold))
-    header = ("Utterances", "recall p50 ms", "p95", "remember p50 ms", "slowest")
+    header = ("Utterances", "recall p50 ms", "p95", "A bare vec0 scan", "remember p50 ms")
     table((*header, "Bytes a memory", "Opening ms", "Private MB"), rows)
-    print(f"A bare vec0 search of the 100,000 float32 vectors: p50 {p50(bare):.1f} ms")
 
 
 if __name__ == "__main__":

@@ -312,7 +312,7 @@ def test_a_matching_word_counts_for_more_in_a_long_note_than_in_a_short_one(real
 
 def test_weights_that_were_fitted_without_a_refinement_do_not_get_it():
     model = {"model": {"name": "intfloat/e5-small-v2"}}
-    older = model | {"weights": {"hybrid": {"note_keyword": 2}}}
+    older = model | {"weights": {"hybrid": {"note_terms": 2}}}
     new, old = (weights_for(each, trust=1, fusion="linear") for each in (model, older))
-    assert new["long_note_keyword"] > 0
-    assert (old["note_keyword"], old["long_note_keyword"]) == (2, 0)
+    assert new["long_note_terms"] > 0
+    assert (old["note_terms"], old["long_note_terms"]) == (2, 0)
