@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from peewee import fn
+
 from cortexdb import arguments
 from cortexdb.encoders.endpoint import complete
 from cortexdb.encoders.models import Models
@@ -23,9 +25,12 @@ from cortexdb.options import NewMemory
 from cortexdb.records import Memory
 from cortexdb.store import derivations, likeness, memories, pending
 from cortexdb.store.database import Database
+from cortexdb.store.models import Node
 from cortexdb.store.pending import Task
+from cortexdb.store.statements import among
 from cortexdb.text.words import spoken, voice_of, words
-from cortexdb.writing.remember import remember_inert
+from cortexdb.writing.drafts import Draft
+from cortexdb.writing.remember import inert_draft, remember_all
 
 Distiller = Callable[[list[str]], str]
 
@@ -80,12 +85,15 @@ class Distillery:
 
         for ids, near in likeness.pending_alike(db, space, Task.DISTIL, _ALIKE, episodes):
             has_judged = self._take_facts(space, episodes(ids), done)
+            gists, taken = list[Draft](), set[int]()
             for id, others in near.items():
                 alike = dict.fromkeys([id, *db.column("lifecycle/agreeing", id=id), *others])
                 cluster = episodes(list(alike), id) if len(alike) >= _LEAST_EPISODES else []
-                if len(cluster) >= _LEAST_EPISODES:
-                    with suppress(derivations.StaleSourceError):  # Another writer came first.
-                        self._condense(cluster, done)
+                is_free = len(cluster) >= _LEAST_EPISODES and taken.isdisjoint(cluster)
+                if is_free and (condensed := self._condensed(cluster)):
+                    gists.append(condensed)
+                    taken.update(condensed.sources)
+            self._store_together(gists, done)
             with db.writing():
                 db.column("store/finish", ids=ids if has_judged else [], task=Task.DISTIL)
         return done
@@ -98,7 +106,7 @@ class Distillery:
                 if source.status == "dormant" and not source.sources and source.kind != "run":
                     with suppress(derivations.StaleSourceError):
                         text = self._worded([source]) or abridged(source.text)
-                        self._derive([source], text, source.speaker)
+                        self._store(self._draft([source], text, source.speaker))
                         count += 1
             with db.writing():
                 db.column("store/finish", ids=ids, task=Task.COMPRESS)
@@ -131,35 +139,49 @@ class Distillery:
                 derivations.link(self._db, known[key], [teller.id])
         else:
             text = self._worded([teller]) or " ".join(facts)
-            known[key] = self._derive([teller], text, teller.speaker, {_FACT: key})
+            known[key] = self._store(self._draft([teller], text, teller.speaker, {_FACT: key}))
             done.made += 1
         done.downscaled += not teller.protected
 
-    def _condense(self, cluster: list[int], done: Distilled) -> None:
+    def _condensed(self, cluster: list[int]) -> Draft | None:
         db = self._db
         # More of what has been distilled already would only be distilled to the same again.
         if derivations.owners(db, cluster):
-            return
+            return None
         said = db.run("lifecycle/said", ids=cluster)[:_MOST_EPISODES]
         texts, with_claims = [row["text"] for row in said], sum(row["has_claims"] for row in said)
         # Most clusters have no gist, which shows before they are loaded whole.
         if len(said) < _LEAST_EPISODES or not may_have_a_gist(texts, with_claims):
-            return
+            return None
         members = with_knowledge(db, memories.load(db, sorted(row["id"] for row in said)))
         if any(map(attempt_in, members)) or not (found := gist(members)):
-            return  # Attempts are left to become a skill.
+            return None  # Attempts are left to become a skill.
         text, speaker = (worded, None) if (worded := self._worded(members)) else found
-        self._derive(members, text, speaker)
-        done.made += 1
-        done.downscaled += sum(not member.protected for member in members)  # A trigger does it.
+        return self._draft(members, text, speaker)
 
-    def _derive(
+    def _store_together(self, gists: list[Draft], done: Distilled) -> None:
+        """So they are embedded in parallel, and share a commit."""
+        try:
+            stored = remember_all(self._db, self._models, gists) if gists else []
+        except derivations.StaleSourceError:  # Another writer came first, to one of them.
+            for each in gists if len(gists) > 1 else ():
+                self._store_together([each], done)
+            return
+        sources = among(Node.id, [id for memory in stored for id in memory.sources])
+        done.made += len(stored)
+        # A trigger has downscaled these.
+        done.downscaled += self._db.value(Node.select(fn.count()).where(sources, ~Node.protected))
+
+    def _store(self, derived: Draft) -> int:
+        return remember_all(self._db, self._models, [derived])[0].id
+
+    def _draft(
         self,
         members: Sequence[Memory],
         text: str,
         speaker: str | None,
         metadata: dict[str, str] | None = None,
-    ) -> int:
+    ) -> Draft:
         new = NewMemory(
             text,
             namespace=members[0].namespace,
@@ -171,8 +193,7 @@ class Distillery:
             at=max(member.at for member in members),
             tags=[tag for tag in members[0].tags if all(tag in m.tags for m in members)],
         )
-        sources = [member.id for member in members]
-        return remember_inert(self._db, self._models, new, "note", sources).id
+        return inert_draft(self._db, new, "note", [member.id for member in members])
 
     def _worded(self, members: Sequence[Memory]) -> str | None:
         if self._distiller is None:

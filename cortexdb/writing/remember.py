@@ -71,12 +71,15 @@ def remember_all(
 def remember_inert(
     db: Database, models: Models, given: NewMemory, kind: str, sources: Iterable[int] = ()
 ) -> Remembered:
+    return remember_all(db, models, [inert_draft(db, given, kind, sources)])[0]
+
+
+def inert_draft(db: Database, given: NewMemory, kind: str, sources: Iterable[int] = ()) -> Draft:
     """A run, a lesson or what is derived. It gives no claims, so it is no evidence."""
     new, ids = draft(given, db.scope, db.local_now()), tuple(sources)
     waiting = Task.COMPILE if kind == "run" else Task(0)
     columns = new.columns | {"kind": kind, "derived": bool(ids), "pending": waiting}
-    inert = replace(new, columns=columns, extraction=Extraction(), sources=ids)
-    return remember_all(db, models, [inert])[0]
+    return replace(new, columns=columns, extraction=Extraction(), sources=ids)
 
 
 def _batches(drafts: list[Draft]) -> Iterator[list[Draft]]:

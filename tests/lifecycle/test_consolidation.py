@@ -120,6 +120,22 @@ def test_a_function_or_an_endpoint_can_word_it(cortex, stand_in):
         cortex.consolidate(distiller="gpt")
 
 
+def test_a_source_that_goes_meanwhile_stops_only_its_own_gist(cortex):
+    others = [
+        text.replace(CENTRAL, "our printer jams with thick glossy paper when both trays are full")
+        for text in EPISODES
+    ]
+    cortex.remember_many([*EPISODES, *others])
+
+    def forgets_the_first(_):
+        cortex.forget(1)
+        return "It happened again."
+
+    done = cortex.consolidate(distiller=forgets_the_first)
+    assert (done.distilled, done.downscaled) == (1, 3)
+    assert [made.sources for made in cortex.memories(memory_type="semantic")] == [(4, 5, 6)]
+
+
 def test_recent_salient_memories_are_replayed_once_and_that_is_no_use(cortex, clock):
     cortex.remember("old and vivid", valence=1)
     clock.advance(days=8)
