@@ -35,7 +35,10 @@ def draw(points):
             label += 14
         taken.append((x, label))
         parts.append(f'<circle cx="{x:.0f}" cy="{y:.0f}" r="5" fill="{colour}"/>')
-        parts.append(_text(x + 8, label, name, colour=colour))
+        fits = x + 8 + 7 * len(name) < WIDTH
+        parts.append(
+            _text(x + (8 if fits else -8), label, name, "start" if fits else "end", colour)
+        )
     head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH}"'
     style = (
         ' font-family="sans-serif" font-size="13"><rect width="100%" height="100%" fill="#fff"/>'

@@ -23,6 +23,7 @@ from harness import milliseconds, p50, p95, parse, table
 from saved_vectors import SavedVectors
 
 from cortexdb import Cortex
+from cortexdb.options import Question
 from cortexdb.store.statements import STRIDE
 from cortexdb.store.vector_index import from_bytes
 
@@ -75,7 +76,7 @@ def index_accuracy(cortex, ids, vectors, queries):
     for query in queries:
         ctes = cortex.recall_sql(query).rpartition("\nSELECT ")[0]
         found = cortex.sql(f"{ctes} {nearest}")
-        [(embedded,)] = cortex.sql("SELECT embed(?)", [query])
+        embedded = cortex._search(Question(query)).bindings["bytes"]  # By the tuned query side.
         best = ids[np.argsort(-vectors @ from_bytes([embedded])[0])[:10]]
         shares.append(len(set(best) & {id for (id,) in found}) / 10)
     return shares
