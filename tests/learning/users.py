@@ -35,13 +35,13 @@ def retrieval_weights(cortex, clock, chance, wanted=1, say=None):
 
 
 def correlation_reranker(cortex, clock, chance):
-    """Wants the longer of two notes, which no weight of recall.sql can express."""
+    """Wants the longer of two short notes, which no weight of recall.sql can express."""
     rng = random.Random(1)
 
     def twins(topic):
-        return [f"{topic} {rng.choice(FILLERS) * size}" for size in rng.sample((1, 20), 2)]
+        return [f"{topic} {rng.choice(FILLERS) * size}" for size in rng.sample((1, 10), 2)]
 
-    return _choose_among_twins(cortex, chance, twins, lambda hit: len(hit.text) > 99)
+    return _choose_among_twins(cortex, chance, twins, lambda hit: len(hit.text) > 45)
 
 
 def response_composer(cortex, clock, chance):
