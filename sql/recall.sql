@@ -274,6 +274,8 @@ measured AS (
         (NOT is_turn) * coalesce((cosine - mean) / deviation, 0) AS note_vector,
         (NOT is_turn) * bm25 / top_bm25 AS note_keyword,
         (NOT is_turn) * bm25 / asked_idf AS note_terms,
+        NOT is_turn AND bits AND (SELECT total(idf) FROM found_term WHERE bit & bits) > 0.99 * asked_idf
+            AS every_term,
         -- A long note outgrows its vector, so its words count for more. It also matches more by chance.
         (NOT is_turn) * bm25 / asked_idf * ln(max(1, min(length / 100.0, 7.4))) AS long_note_terms,
         (NOT is_turn) * ln(max(1, min(length / 100.0, 7.4))) AS long_note,
@@ -337,7 +339,7 @@ weighed AS NOT MATERIALIZED (
             AS vector,
         :w_turn_keyword * turn_keyword + :w_note_keyword * note_keyword + :w_note_terms * note_terms
             + :w_long_note_terms * long_note_terms + :w_identifier * identifier
-            + :w_keyword_rank * keyword_rank AS keyword,
+            + :w_every_term * every_term + :w_keyword_rank * keyword_rank AS keyword,
         :w_vector_before * vector_before + :w_vector_after * vector_after + :w_answers * answers
             + :w_terms_so_far * terms_so_far + :w_terms_around * terms_around AS neighbours,
         :w_conversation_vector * conversation_vector

@@ -44,6 +44,8 @@ SIGNALS: dict[str, dict[str, Measure]] = {
         **_fitted("turn_keyword", "note_keyword", "note_terms"),
         "long_note_terms": Measure(refines="note_terms"),
         "identifier": Measure(2.0),  # The query's OPS-412 or c++, to the letter.
+        # The weights are fitted on questions, but people also search for a bare word or name.
+        "every_term": _fixed(2.5),
         "keyword_rank": _fixed(0, in_rrf=1),
     },
     "neighbours": _fitted(
