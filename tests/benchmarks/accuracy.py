@@ -96,16 +96,16 @@ def long_chats(data, model, held_out):
     for corpus in corpora.longmemeval(data):
         [question] = corpus.questions
         rankings = Baselines(corpus, model).rankings(question, 200)
-        with filled(corpus, model) as store:  # Nothing was fitted on these.
+        with filled(corpus, model, judges=False) as store:  # Nothing was fitted on these.
             rankings["cortexdb"] = store.ranking(question, limit=100)
         for name, ranking in rankings.items():
             found[name].append(question.gold <= set(list(dict.fromkeys(ranking))[:5]))
     table(("LongMemEval", "all@5"), found.items())
 
 
-def compare(corpus, model, held_out, metric):
+def compare(corpus, model, held_out, metric, **settings):
     values, baselines = defaultdict(list), Baselines(corpus, model)
-    with filled(corpus, model) as store:
+    with filled(corpus, model, **settings) as store:
         for question in held_out.questions(store):
             rankings = baselines.rankings(question) | {"cortexdb": store.ranking(question)}
             for name, ranking in rankings.items():
@@ -145,8 +145,8 @@ def languages(data, model, held_out):
     """XQuAD, PIAF and FaQuAD: the first hit is the question's paragraph."""
     multilingual, rows = SavedVectors("multilingual"), []
     for code, corpus in corpora.paragraph_sets(data).items():
-        default = compare(corpus, model, held_out, first_hit)
-        other = compare(corpus, multilingual, HeldOut(multilingual), first_hit)
+        default = compare(corpus, model, held_out, first_hit, judges=False)
+        other = compare(corpus, multilingual, HeldOut(multilingual), first_hit, judges=False)
         rows.append((code, default["BM25"], default["cortexdb"], other["cortexdb"]))
     table(("First hit", "BM25", "cortexdb", "multilingual model"), rows)
 

@@ -308,6 +308,7 @@ def test_a_matching_word_counts_for_more_in_a_long_note_than_in_a_short_one(real
     long = real.remember(short.text + " We then had tea in the garden." * 12, namespace="long")
     signals = [real.recall("boiler", namespace=m.namespace)[0].signals for m in (short, long)]
     assert signals[1]["keyword"] > 1.5 * signals[0]["keyword"] > 0
+    assert signals[1]["form"] < signals[0]["form"]
 
 
 def test_weights_that_were_fitted_without_a_refinement_do_not_get_it():
