@@ -55,6 +55,17 @@ http {{
     }}
 }}
 """
+# Holds every request until `opacityOnArrival` is called.
+SLOW_NETWORK = """() => {
+    const [gate, realFetch] = [Promise.withResolvers(), fetch];
+    const main = document.querySelector("main");
+    window.fetch = (...given) => gate.promise.then(() => realFetch(...given));
+    window.opacityOnArrival = () => new Promise((tell) => {
+        const read = () => tell(getComputedStyle(main).opacity);
+        new MutationObserver(read).observe(main, { attributeFilter: ["aria-busy"] });
+        gate.resolve();
+    });
+}"""
 
 expect.set_options(timeout=30_000)
 
@@ -529,6 +540,15 @@ def test_a_file_goes_in_and_out_through_a_tls_proxy(
     press(page, "Download JSON")
     exported = downloaded(page, downloads)
     assert {node["text"] for node in exported["node"]} == {"Parcel0", "Parcel1", "Parcel2"}
+
+
+def test_a_slow_page_dims_and_is_at_full_contrast_once_it_is_drawn(cortex, visit):
+    page = visit()
+    shows(page, "What your agent knows")
+    page.evaluate(SLOW_NETWORK)
+    follow(page, "Conflicts")
+    expect(page.get_by_role("main")).to_have_css("opacity", "0.55")
+    assert page.evaluate("opacityOnArrival()") == "1"
 
 
 def test_every_page_passes_axe_shows_markup_as_text_and_fits_a_phone(cortex, clock, visit):
