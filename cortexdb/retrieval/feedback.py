@@ -163,14 +163,22 @@ class UseLog:
 
     def _write_waiting(self, wait: float) -> None:
         """All in one transaction. What other threads queue meanwhile waits for the next."""
-        if entries := [self._waiting.popleft() for _ in range(len(self._waiting))]:
-            try:
-                with self._db.transactions.writing_if_free(wait):
-                    for write in chain(*entries):
-                        write()
-            except StoreError as error:
+        entries = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        if not entries:
+            return
+        is_written = False
+        try:
+            with self._db.transactions.writing_if_free(wait):
+                for write in chain(*entries):
+                    write()
+                is_written = True
+        except StoreError as error:
+            self._waiting.extendleft(reversed(entries))
+            log.info("%d entries wait to be logged: %s", len(self._waiting), error)
+        except KeyboardInterrupt:
+            if not is_written:  # Otherwise they may be committed, and would count twice.
                 self._waiting.extendleft(reversed(entries))
-                log.info("%d entries wait to be logged: %s", len(self._waiting), error)
+            raise
 
 
 def _ids(name: str, given: object) -> set[int]:

@@ -70,6 +70,18 @@ def test_a_recall_under_a_held_lock_is_logged_before_its_feedback(cortex, hits, 
     assert labels(cortex) == [(3, 1)]
 
 
+def test_an_interrupted_write_of_the_log_is_made_later(cortex, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    cortex.remember("pears")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(examples, "add", interrupt)
+        cortex.recall("pears")
+    cortex.get(1)
+    assert [use.kind for use in cortex.inspect(1).accesses] == ["recall", "get"]
+
+
 @pytest.mark.parametrize(
     ("given", "error", "message"),
     [
