@@ -311,6 +311,12 @@ def test_a_matching_word_counts_for_more_in_a_long_note_than_in_a_short_one(real
     assert signals[1]["form"] < signals[0]["form"]
 
 
+def test_a_note_with_every_keyword_gains_more_than_its_words_add_up_to(keywords_only):
+    keywords_only.remember_many(["boiler valve", "boiler room", "heart valve", *FILLER])
+    both, *halves = (hit.signals["keyword"] for hit in keywords_only.recall("boiler valve"))
+    assert len(halves) == 2 and both > sum(halves) + 1
+
+
 def test_weights_that_were_fitted_without_a_refinement_do_not_get_it():
     model = {"model": {"name": "intfloat/e5-small-v2"}}
     older = model | {"weights": {"hybrid": {"note_terms": 2}}}
