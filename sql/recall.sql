@@ -277,8 +277,8 @@ measured AS (
         NOT is_turn AND bits AND (SELECT total(idf) FROM found_term WHERE bit & bits) > 0.99 * asked_idf
             AS every_term,
         -- A long note outgrows its vector, so its words count for more. It also matches more by chance.
-        (NOT is_turn) * bm25 / asked_idf * ln(max(1, min(length / 100.0, 7.4))) AS long_note_terms,
-        (NOT is_turn) * ln(max(1, min(length / 100.0, 7.4))) AS long_note,
+        (NOT is_turn) * bm25 / asked_idf * longness AS long_note_terms,
+        (NOT is_turn) * longness AS long_note,
         coalesce(speaker_key = :speaker, bits & name_bits > 0) AS by_speaker,
         coalesce(speaker_key = :speaker AND cues & 1, 0) OR (speaker_key IS NULL AND bits & name_bits)
             AS about_speaker,
@@ -309,7 +309,9 @@ measured AS (
         ln(:size) AS store_size
     FROM in_context
     CROSS JOIN (SELECT *, conversation IS NOT NULL AS is_turn FROM eligible) AS own ON own.id = chunk_id / :stride
-    CROSS JOIN chunk ON chunk.id = chunk_id CROSS JOIN asked CROSS JOIN scale
+    CROSS JOIN (SELECT *, ln(max(1, min(length / 100.0, 7.4))) AS longness FROM chunk) AS chunk
+        ON chunk.id = chunk_id
+    CROSS JOIN asked CROSS JOIN scale
     CROSS JOIN (SELECT 1e-9 + coalesce(max(bm25), 0) AS top_bm25 FROM matched)
     LEFT JOIN linked ON linked.id = chunk_id / :stride * :stride
 ),
