@@ -6,6 +6,8 @@ docs/benchmarks.md has the method.
 """
 
 import tempfile
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import corpora
@@ -67,34 +69,40 @@ def verification(data, model):
     table(("FEVER Symmetric", "Decided", "Right, of those"), rows)
 
 
+_BESIDE_A_HUB = {
+    "spread ms": lambda cortex: cortex.graph.spread(["Checkout"], depth=3),
+    "neighbours": lambda cortex: cortex.graph.neighbours("Hub"),
+    "path": lambda cortex: cortex.graph.path("Checkout", "spoke 7"),
+    "recall, without embedding": lambda cortex: cortex.recall("What does Checkout depend on?"),
+}
+
+
 def hub(_, model):
-    """Graph calls beside an entity with 50,000 relations, against the same beside one with 50."""
-    rows = []
-    for spokes in (50, 50_000):
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            Cortex(Path(folder, "hub.db"), model=model) as cortex,
-        ):
-            cortex.remember("Checkout depends on Hub.")
-            with cortex._db.writing():
-                for n in range(spokes):
-                    ends = [cortex.graph._declare(name, None) for name in ("Hub", f"spoke {n}")]
-                    cortex._db.execute_sql(
-                        "INSERT INTO edge (source_id, target_id, relation, weight) "
-                        "VALUES (?, ?, 'has', 0.5)",
-                        ends,
-                    )
-            calls = (
-                lambda: cortex.graph.spread(["Checkout"], depth=3),
-                lambda: cortex.graph.neighbours("Hub"),
-                lambda: cortex.graph.path("Checkout", "spoke 7"),
-                lambda: cortex.recall("What does Checkout depend on?"),
+    """Graph calls beside an entity with 50,000 relations, by turns with one that has 50."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Cortex(Path(folder, "small.db"), model=model) as small,
+        Cortex(Path(folder, "large.db"), model=model) as large,
+    ):
+        stores, times = {50: small, 50_000: large}, defaultdict(list)
+        for spokes, cortex in stores.items():
+            _add_a_hub(cortex, spokes)
+        for name, _round, spokes in product(_BESIDE_A_HUB, range(50), stores):
+            times[spokes, name].append(milliseconds(_BESIDE_A_HUB[name], stores[spokes]))
+    rows = [(spokes, *(p50(times[spokes, name]) for name in _BESIDE_A_HUB)) for spokes in stores]
+    table(("Relations of the hub", *_BESIDE_A_HUB), rows)
+
+
+def _add_a_hub(cortex, spokes):
+    cortex.remember("Checkout depends on Hub.")
+    with cortex._db.writing():
+        for n in range(spokes):
+            ends = [cortex.graph._declare(name, None) for name in ("Hub", f"spoke {n}")]
+            cortex._db.execute_sql(
+                "INSERT INTO edge (source_id, target_id, relation, weight) "
+                "VALUES (?, ?, 'has', 0.5)",
+                ends,
             )
-            rows.append((spokes, *(p50([milliseconds(call) for _ in range(15)]) for call in calls)))
-    table(
-        ("Relations of the hub", "spread ms", "neighbours", "path", "recall, without embedding"),
-        rows,
-    )
 
 
 SECTIONS = {f.__name__: f for f in (facts, verification, hub)}

@@ -22,6 +22,7 @@ from saved_vectors import SavedVectors
 from cortexdb import Cortex
 from cortexdb.encoders.models import Models
 from cortexdb.learning import experience
+from cortexdb.learning.networks import NETWORKS
 from cortexdb.retrieval import search
 from cortexdb.retrieval.learned import Tuning
 
@@ -189,23 +190,20 @@ def _rank(store, cortex, question):
 
 def habits(*_):
     """Each network with the simulated user of its test, who has a habit that it can learn."""
-    rows = []
-    for name in (each.name for each in _with_cortex(lambda cortex, _: cortex.networks())):
-
-        def teach(cortex, clock, name=name):
-            getattr(users, name)(cortex, clock, None)
-            return next(each for each in cortex.train() if each.name == name)
-
-        found = _with_cortex(teach)
-        rows.append((name, found.size, found.examples, found.score, found.rule_score))
+    rows = [_taught(name) for name in NETWORKS]
     table(("Network", "Parameters", "Examples", "Score", "Rule"), rows)
 
 
-def _with_cortex(function):
-    with tempfile.TemporaryDirectory() as folder:
-        clock = Clock()
-        with Cortex(Path(folder, "memory.db"), model=WordEmbedder(), clock=clock) as cortex:
-            return function(cortex, clock)
+def _taught(name):
+    clock = Clock()
+    settings = {"model": WordEmbedder(), "clock": clock, "judges": name in users.NEED_THE_JUDGES}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Cortex(Path(folder, "a.db"), **settings) as cortex,
+    ):
+        getattr(users, name)(cortex, clock, None)
+        [found] = (each for each in cortex.train() if each.name == name)
+    return name, found.size, found.examples, found.score, found.rule_score
 
 
 def cost(data, model):

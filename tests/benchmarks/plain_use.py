@@ -2,10 +2,11 @@
 
     python tests/benchmarks/plain_use.py DATA [SECTION ...]
 
-docs/benchmarks.md has the method.
+SEED in the environment draws another month. docs/benchmarks.md has the method.
 """
 
 import json
+import os
 import random
 import sys
 import tempfile
@@ -35,6 +36,7 @@ DAYS, PROMPTS_A_DAY = 30, 20
 # The chances that a reply repeats a part of the note that it needed, and that the user denies it.
 REPEATS, DENIES = 0.7, 0.05
 SHOWN = 4
+SEED = int(os.environ.get("SEED", "0"))
 
 
 class Workspace:
@@ -59,7 +61,7 @@ class Workspace:
 
 def month(_, model):
     """Twenty prompts on each working day, half of which need a note. Consolidation runs daily."""
-    dev, rng, clock = needed_data.own_parts()["dev"], random.Random(0), Clock()
+    dev, rng, clock = needed_data.own_parts()["dev"], random.Random(SEED), Clock()
     with (
         tempfile.TemporaryDirectory() as folder,
         Cortex(Path(folder, "memory.db"), model=model, clock=clock) as cortex,

@@ -30,9 +30,8 @@ def status(cortex, name="retrieval_weights"):
 
 @pytest.fixture
 def cortex(open_cortex, request):
-    """The judges take most of the time, so they are on only for the networks that correct them."""
     name = request.getfixturevalue("name") if "name" in request.fixturenames else None
-    return open_cortex(judges=name in ("interference_detector", "query_understanding"))
+    return open_cortex(judges=name in users.NEED_THE_JUDGES)
 
 
 @pytest.fixture

@@ -11,6 +11,9 @@ SYLLABLES = ["ba", "ko", "mi", "zu", "te", "ra", "lo", "fi"]
 WORDS = ["".join(parts) for parts in product(SYLLABLES, repeat=3)]
 random.Random(0).shuffle(WORDS)
 TOPICS, UNSEEN, FILLERS = WORDS[:160], WORDS[160:180], WORDS[180:]
+# These networks correct a judge. For the others the judges are off, as they take most of the time
+# and find conflicts among made-up words.
+NEED_THE_JUDGES = ("interference_detector", "query_understanding")
 
 
 def _choose_among_twins(cortex, chance, twins, is_wanted, say=None):
