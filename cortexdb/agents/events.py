@@ -94,6 +94,7 @@ def _brief(session: Session, journal: Journal) -> str:
 def _context(session: Session, journal: Journal, prompt: str, *, strengthen: bool) -> str:
     cortex, injected = session.cortex, journal.injected
     hits = cortex.recall(prompt, limit=_CONSIDERED, strengthen=False, namespace=session.readable)
+    journal.hits = hits
     lines = hits._lines(_PROMPT_BUDGET, None)
     needed = sorted(lines, key=lambda each: -each[0].relevance)[:_MOST_LINES]
     new = [(hit, line) for hit, line in needed if hit.id not in injected]

@@ -9,6 +9,7 @@ from typing import Any
 
 from cortexdb.arguments import EVERY_NAMESPACE, to_datetime
 from cortexdb.errors import StoreError
+from cortexdb.retrieval.recall import Hits
 from cortexdb.store import memories, models
 from cortexdb.store.database import Database, Row
 
@@ -34,6 +35,7 @@ class Journal:
         self._db, self._about = db, {"session": session, "event": event}
         self._new: list[dict[str, Any]] = []
         self.earlier = db.run("hooks/session", session=session)
+        self.hits: Hits | None = None  # All that was weighed for a prompt. They are not saved.
 
     @property
     def injected(self) -> set[int | None]:

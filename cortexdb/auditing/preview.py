@@ -7,10 +7,9 @@ from cortexdb.agents.events import Event, Kind, respond
 from cortexdb.agents.journal import Journal
 from cortexdb.agents.session import Session
 from cortexdb.records import Memory
+from cortexdb.retrieval.recall import Hits
 from cortexdb.store import memories
 from cortexdb.text.capture import quoted_as_data
-
-_CONSIDERED = 20  # As many as the Needed judge reads.
 
 
 @dataclass(frozen=True)
@@ -22,26 +21,23 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Preview:
-    """`silence` has the journal's reasons for saying nothing."""
-
-    text: str
-    chosen: list[Choice]
-    silence: list[str]
-
-
-@dataclass(frozen=True)
 class Candidate:
     memory: Memory
     chance: float
 
 
 @dataclass(frozen=True)
-class Candidates:
-    """A memory is needed if its chance reaches `bar`."""
+class Preview:
+    """`silence` has the journal's reasons for saying nothing.
 
+    A memory is needed if its chance reaches `bar`. Of those `left_out`, the likeliest is first.
+    """
+
+    text: str
+    chosen: list[Choice]
+    silence: list[str]
+    left_out: list[Candidate]
     bar: float
-    candidates: list[Candidate]
 
 
 class _Overheard(Journal):
@@ -69,13 +65,13 @@ def preview(session: Session, prompt: str | None) -> Preview:
         text=said and quoted_as_data(said),
         chosen=[Choice(memory, reasons[memory.id]) for memory in found],
         silence=[why for action, why, _ in journal.notes if action == "silent"],
+        left_out=[each for each in _weighed(journal.hits) if each.memory.id not in reasons],
+        bar=session.cortex.settings.min_relevance,
     )
 
 
-def candidates(session: Session, prompt: str) -> Candidates:
-    """All that the hook weighs for a prompt, the likeliest to help first."""
-    cortex = session.cortex
-    hits = cortex.recall(prompt, limit=_CONSIDERED, strengthen=False, namespace=session.readable)
+def _weighed(hits: Hits | None) -> list[Candidate]:
+    if not hits:
+        return []
     chances = hits._judge().relevance
-    weighed = [Candidate(hit, chances[hit.id]) for hit in hits]
-    return Candidates(cortex.settings.min_relevance, sorted(weighed, key=lambda c: -c.chance))
+    return sorted((Candidate(hit, chances[hit.id]) for hit in hits), key=lambda each: -each.chance)

@@ -62,6 +62,14 @@ def test_the_preview_is_what_the_hook_says_and_leaves_no_trace(cortex, session, 
     assert [choice.memory.id for choice in shown.chosen] == [memory.id]
 
 
+def test_the_preview_lists_what_the_hooks_own_search_left_out(cortex, session):
+    needed, other = cortex.remember_many(["Staging runs in Frankfurt.", "The office printer jams."])
+    shown = preview.preview(session, "Where does staging run?")
+    [chosen], [left] = shown.chosen, shown.left_out
+    assert (chosen.memory.id, left.memory.id) == (needed.id, other.id) and left.chance < shown.bar
+    assert preview.preview(session, "/compact").left_out == []  # For which it searches nothing.
+
+
 def test_the_frame_has_empty_namespaces_and_only_what_a_token_reaches(cortex, path):
     cortex.remember("Soup", namespace="secret")
     whole = frame(Session(cortex, "fresh"), None)

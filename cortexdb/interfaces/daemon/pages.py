@@ -140,11 +140,6 @@ def get_preview(session: Session, personal: Flag, prompt: Name = None) -> Any:
     return preview.preview(replace(session, personal=personal), prompt)
 
 
-@route(router, "POST /preview/candidates", "context")
-def candidates(session: Session, personal: Flag, prompt: Text) -> Any:
-    return preview.candidates(replace(session, personal=personal), prompt)
-
-
 @route(router, "POST /export", "memories")
 def export(session: Session, form: Annotated[Literal["json", "md"], _FIELD]) -> Response:
     db, namespace = _place(session)

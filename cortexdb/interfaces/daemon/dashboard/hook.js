@@ -35,10 +35,7 @@ export async function hookPage({ q = "", start, alone }) {
     ),
     promptForm(q, start, personal),
     preview && outcome(preview),
-    prompt &&
-      foldedCard("left-out", "What it weighed and left out", () =>
-        leftOut(prompt, personal, preview),
-      ),
+    prompt && foldedCard("left-out", "What it weighed and left out", async () => leftOut(preview)),
   ];
 }
 
@@ -97,11 +94,7 @@ function outcome({ text, chosen, silence }) {
   ];
 }
 
-async function leftOut(prompt, personal, { chosen }) {
-  const { bar, candidates } = await ask("preview/candidates", { prompt, personal });
-  const rest = candidates.filter(
-    ({ memory }) => !chosen.some((one) => one.memory.id === memory.id),
-  );
+function leftOut({ left_out: rest, bar }) {
   const row = ({ memory, chance }) => {
     const other = memory.outdated_by
       ? "it is outdated"
