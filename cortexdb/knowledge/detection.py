@@ -204,6 +204,9 @@ _ROUND = 3
 _LEAST_REST = 40
 # From this chance, a lasting sentence is taken to be about its speaker.
 _PERSONAL = 0.5
+# More new sentences than this seek their rivals after the commit, so that other writers get a turn.
+# Fewer do it before, which saves a second commit if they have none.
+_SOUGHT_UNDER_LOCK = 500
 
 
 @dataclass(frozen=True)
@@ -218,17 +221,24 @@ class _Verdict:
 
 @dataclass
 class Docket:
-    """The rivalries that wait for the Change judge, and the memories that are done once it has."""
+    """The rivalries that wait for the Change judge, and the memories that are done once it has.
+
+    `unsought` has the sentences whose rivals have yet to be found, each with its memory.
+    """
 
     rivalries: list[Rivalry] = field(default_factory=list)
+    unsought: dict[int, int] = field(default_factory=dict)
     ready: set[int] = field(default_factory=set)
 
 
 def enter(db: Database, read: Sequence[tuple[Mapping[str, Any], Sentences]]) -> Docket:
-    """Store their sentences, and do all that needs no model, in the caller's transaction."""
+    """Store their sentences, and do all that is quick, in the caller's transaction."""
     rows = [_row(node, sentence) for node, found in read for sentence in found.kept]
-    ids = [db.insert(models.Sentence, row) for row in rows]
+    new = {db.insert(models.Sentence, row): row for row in rows}
     docket, certain = Docket(), list[_Verdict]()
+    if len(new) > _SOUGHT_UNDER_LOCK:
+        docket.unsought = {id: row["node_id"] for id, row in new.items() if row["vector"]}
+    ids = [id for id in new if id not in docket.unsought]
     for rivalry in rivalries(db, ids) if ids else ():
         if rivalry.pairs[0].nearness is None:
             certain += _by_rule(rivalry.pairs)
@@ -236,18 +246,19 @@ def enter(db: Database, read: Sequence[tuple[Mapping[str, Any], Sentences]]) -> 
             docket.rivalries.append(rivalry)
     _record(db, certain)
     complete = {node["id"] for node, found in read if found.is_complete}
-    docket.ready = complete & {rivalry.node_id for rivalry in docket.rivalries}
+    docket.ready = complete & {*docket.unsought.values(), *(r.node_id for r in docket.rivalries)}
     db.column("store/finish", ids=complete - docket.ready, task=Task.JUDGE)
     return docket
 
 
 def settle(db: Database, judges: Judges, docket: Docket) -> set[int]:
     """Ask the Change judge, and then record its verdicts. Returns the memories in conflict."""
-    if not docket.rivalries:
+    if not (docket.rivalries or docket.unsought):
         return set()
-    verdicts, done = _by_judge(judges, InUse(db), docket.rivalries), list(docket.ready)
+    cases = docket.rivalries + (rivalries(db, list(docket.unsought)) if docket.unsought else [])
+    verdicts, done = _by_judge(judges, InUse(db), cases), list(docket.ready)
     if verdicts is None:  # The rules stand in, and the memories stay in the backlog.
-        verdicts, done = _by_rule([pair for each in docket.rivalries for pair in each.pairs]), []
+        verdicts, done = _by_rule([pair for each in cases for pair in each.pairs]), []
     with db.writing():
         _record(db, verdicts)
         db.column("store/finish", ids=done, task=Task.JUDGE)

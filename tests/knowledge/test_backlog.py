@@ -1,12 +1,13 @@
 """What is not judged when it is stored is judged later, with the same result."""
 
+import apsw
 import pytest
 from fakes import texts
 
 from cortexdb import CortexWarning
 from cortexdb.encoders import cache
 from cortexdb.errors import ModelError
-from cortexdb.knowledge import backlog
+from cortexdb.knowledge import backlog, detection
 
 SAID = ["I'm learning Dutch", "Staging runs in Frankfurt.", "I gave up on Dutch"]
 
@@ -84,3 +85,33 @@ def test_a_multilingual_file_gets_judges_that_read_its_languages(open_cortex):
     cortex.reindex("multilingual")
     assert sorted(outdated(cortex)) == sorted(olders)
     assert texts(cortex.profile(speaker="p0")) == newers[:1]
+
+
+LONG = "I gave up on Dutch. I own a grey cat. My sister lives in Lisbon. I work as a nurse."
+
+
+def test_a_long_text_seeks_its_rivals_while_others_can_write(cortex, path, monkeypatch):
+    def seek(db, ids, real=detection.rivalries):
+        other = apsw.Connection(str(path))
+        other.execute("BEGIN IMMEDIATE")
+        other.close()
+        return real(db, ids)
+
+    cortex.remember(SAID[0])
+    monkeypatch.setattr(detection, "_SOUGHT_UNDER_LOCK", 2)
+    monkeypatch.setattr(detection, "rivalries", seek)
+    assert cortex.remember(LONG).conflicts
+    assert (outdated(cortex), cortex.stats().backlog) == ([SAID[0]], 0)
+
+
+def test_a_long_text_whose_search_is_cut_short_waits_in_the_backlog(cortex, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    cortex.remember(SAID[0])
+    monkeypatch.setattr(detection, "_SOUGHT_UNDER_LOCK", 2)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(detection, "rivalries", interrupt)
+        cortex.remember(LONG)
+    assert (cortex.count(), cortex.stats().backlog) == (2, 1)
+    assert (cortex.consolidate().judged, outdated(cortex)) == (1, [SAID[0]])
