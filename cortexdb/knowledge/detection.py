@@ -47,13 +47,16 @@ _LEAST_CHANGE = 0.05
 # Below this chance of being a state, a sentence is an event. Events add up, and do not end.
 _LEAST_STATE = 0.2
 
+# A row of knowledge/sentences.sql, with its `text` and its memory's `body_length`.
+_Stored = Mapping[str, Any]
+
 
 @dataclass(frozen=True)
 class Pair:
-    """Two rows of knowledge/sentences.sql. Without a `nearness`, they only have the same shape."""
+    """Two sentences. Without a `nearness`, they only have the same shape."""
 
-    older: Row
-    newer: Row
+    older: _Stored
+    newer: _Stored
     nearness: float | None
 
     @property
@@ -86,7 +89,7 @@ def is_worth_judging(nearness: float, change: float, *, is_chat: bool = False) -
 def rivalries(db: Database, ids: Sequence[int]) -> list[Rivalry]:
     """For these new sentences. Two of them meet once, in the later one's rivalry."""
     new = _sentences(db, ids)
-    near = _nearest(db, new.values(), [sentence["node_id"] for sentence in new.values()])
+    near = _nearest(db, new.values(), list({sentence["node_id"] for sentence in new.values()}))
     known = new | _sentences(db, {id for found in near.values() for id in found} - new.keys())
     found = []
     for id, sentence in new.items():
@@ -100,11 +103,18 @@ def rivalries(db: Database, ids: Sequence[int]) -> list[Rivalry]:
     return found
 
 
-def _sentences(db: Database, ids: Iterable[int]) -> dict[int, Row]:
-    return {row["id"]: row for row in db.run("knowledge/sentences", ids=ids)}
+def _sentences(db: Database, ids: Iterable[int]) -> dict[int, _Stored]:
+    """The texts are cut out here, as SQLite would read a long memory anew for each sentence."""
+    rows = db.run("knowledge/sentences", ids=ids)
+    bodies = db.pairs("knowledge/bodies", ids={row["node_id"] for row in rows})
+    return {
+        row["id"]: dict(row, text=body[row["start"] : row["stop"]], body_length=len(body))
+        for row in rows
+        if (body := bodies.get(row["node_id"]))
+    }
 
 
-def _paired(one: Row, other: Row, nearness: float | None) -> Pair | None:
+def _paired(one: _Stored, other: _Stored, nearness: float | None) -> Pair | None:
     """None if one is no word on the other: another speaker's, or a version of the same memory."""
     if one["voice"] != other["voice"] and (one["is_own"] or other["is_own"]):
         return None
@@ -131,14 +141,12 @@ def _only_repeats(older: str, newer: str) -> bool:
 _Found = dict[int, tuple[float | None, bool]]  # By sentence: its nearness, and whether it has lost.
 
 
-def _nearest(db: Database, new: Iterable[Row], batch: Sequence[int]) -> dict[int, _Found]:
-    groups: dict[tuple[int, str], list[Row]] = defaultdict(list)
+def _nearest(db: Database, new: Iterable[_Stored], batch: Sequence[int]) -> dict[int, _Found]:
+    groups: dict[tuple[int, str], list[_Stored]] = defaultdict(list)
     found: dict[int, _Found] = {}
     for sentence in new:
         if sentence["vector"] is None:
-            alike = db.column(
-                "knowledge/same_shape", **dict(sentence), batch=batch, limit=_SAME_SHAPE
-            )
+            alike = db.column("knowledge/same_shape", **sentence, limit=_SAME_SHAPE)
             found[sentence["id"]] = dict.fromkeys(alike, (None, False))
         else:
             groups[sentence["namespace_id"], sentence["voice"]].append(sentence)
@@ -182,10 +190,10 @@ class _Pool:
                 yield float(cosines[place]), int(self._ids[place]), has_lost
 
 
-def _earlier(db: Database, sentence: Row) -> list[Row]:
+def _earlier(db: Database, sentence: _Stored) -> list[Row]:
     terms = keywords(sentence["text"], language_of(sentence["text"]))
     telling = sorted(terms, key=len, reverse=True)[:_MOST_TERMS]
-    return db.run("knowledge/earlier_sentences", **dict(sentence), terms=telling)
+    return db.run("knowledge/earlier_sentences", **sentence, terms=telling)
 
 
 # DECIDING -----------------------------------------------------------------------------------------
@@ -341,7 +349,7 @@ def _record(db: Database, verdicts: Sequence[_Verdict]) -> None:
                 examples.add(db, "conflict", subject, surest.inputs, ids, key=f"conflict {id}")
 
 
-def _spans(rows: Sequence[Row]) -> str | None:
+def _spans(rows: Sequence[_Stored]) -> str | None:
     """None for a sentence that is all that its memory has to say."""
     first = rows[0]
     rest = first["body_length"] - len(first["text"])

@@ -1,7 +1,6 @@
--- Some sentences of memories that are in force, with what detection reads of each.
+-- Some sentences of memories that are in force, with what detection reads of each but its text.
 -- In: :ids, a JSON array. Out: a row a sentence.
-SELECT sentence.*, substr(body, start + 1, stop - start) AS text, length(body) AS body_length,
-       EXISTS (SELECT 1 FROM sentence AS other WHERE other.node_id = node.id AND other.id <> sentence.id) AS has_others,
-       at, origin, conversation, chain
+SELECT sentence.*, at, origin, conversation, chain,
+       EXISTS (SELECT 1 FROM sentence AS other WHERE other.node_id = node.id AND other.id <> sentence.id) AS has_others
 FROM json_each(:ids) AS wanted CROSS JOIN sentence ON sentence.id = wanted.value CROSS JOIN node ON node.id = node_id
 WHERE forgotten_at IS NULL AND coalesce(valid_until > unixepoch(), 1)

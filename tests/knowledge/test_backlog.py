@@ -115,3 +115,15 @@ def test_a_long_text_whose_search_is_cut_short_waits_in_the_backlog(cortex, monk
         cortex.remember(LONG)
     assert (cortex.count(), cortex.stats().backlog) == (2, 1)
     assert (cortex.consolidate().judged, outdated(cortex)) == (1, [SAID[0]])
+
+
+def test_the_rules_work_grows_in_line_with_a_text_of_like_sentences(open_cortex, tmp_path):
+    def steps_for(sentences):
+        cortex, steps = open_cortex(tmp_path / f"{sentences}.db", judges=False), []
+        cortex.remember("Der Dienst liegt auf Port 1.")
+        cortex._db.connection().set_progress_handler(lambda: bool(steps.append(1)), 100)
+        cortex.remember(" ".join(f"Der Dienst liegt auf Port {n + 2}." for n in range(sentences)))
+        assert len(cortex.conflicts()) == 1
+        return len(steps)
+
+    assert steps_for(1000) < 15 * steps_for(100)
