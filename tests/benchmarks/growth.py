@@ -1,8 +1,9 @@
 """Time and memory at a usual size, and at ten times it. Each job runs in a process of its own.
 
-    python tests/benchmarks/growth.py
+    python tests/benchmarks/growth.py [--judges]
 
-The embedder is the tests' fake one, so that the figures are of cortexdb's own work.
+The embedder is the tests' fake one and the judges are off, so that the figures are of cortexdb's
+own work. With --judges, the prose is their worst case: each sentence ends earlier ones.
 """
 
 import argparse
@@ -56,7 +57,7 @@ def chatgpt_export(folder, size):
 
 
 def own_export(folder, size):
-    with Cortex(folder / "source.db", model=WordEmbedder()) as source:
+    with Cortex(folder / "source.db", model=WordEmbedder(), judges=False) as source:
         for first in range(0, size // 50_000, 100):
             items = (
                 {"text": f"note{first + n}", "metadata": {"x": "x" * 50_000}} for n in range(100)
@@ -87,14 +88,14 @@ def private_megabytes():
     return next(int(line.split()[1]) for line in lines if line.startswith("RssAnon")) // 1024
 
 
-def measure(name, folder, given):
+def measure(name, folder, given, judges):
     samples, done = [], threading.Event()
 
     def sample():
         while not done.wait(0.005):
             samples.append(private_megabytes())
 
-    with Cortex(folder / "memory.db", model=WordEmbedder()) as cortex:
+    with Cortex(folder / "memory.db", model=WordEmbedder(), judges=judges) as cortex:
         cortex.recall(cortex.remember("The service Beta moved to port 1.", namespace="warm").text)
         threading.Thread(target=sample).start()
         start = time.perf_counter()
@@ -104,8 +105,9 @@ def measure(name, folder, given):
 
 
 if __name__ == "__main__":
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    rows = []
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--judges", action="store_true", help="this takes half an hour")
+    judges, rows = parser.parse_args().judges, []
     for name, (usual, make, _) in JOBS.items():
         found = []
         for size in (usual, 10 * usual):
@@ -113,7 +115,8 @@ if __name__ == "__main__":
                 tempfile.TemporaryDirectory() as folder,
                 multiprocessing.get_context("spawn").Pool(1) as pool,
             ):
-                found.append(pool.apply(measure, (name, Path(folder), make(Path(folder), size))))
+                given = make(Path(folder), size)
+                found.append(pool.apply(measure, (name, Path(folder), given, judges)))
         (small, memory), (large, more_memory) = found
         rows.append((name, f"{usual:,}", small, f"{large / small:.1f}", memory, more_memory))
     table(("Job", "Usual size", "Seconds", "Times that at 10×", "Peak MB", "at 10×"), rows)
