@@ -370,12 +370,17 @@ best AS (
            1 / (1 + exp(-:w_relevance - :w_relevance_closeness * closeness - :w_relevance_lead * lead
                         - :w_relevance_terms_held * terms_held - :w_relevance_store_size * store_size))
                AS own_relevance,
-           (SELECT winner_id FROM ending
-            WHERE ending.node_id = matching.node_id AND ending.at <= :valid_at AND coalesce(valid_until > :valid_at, 1)
-              AND (text IS NULL OR (
-                  SELECT total(instr(lower(text), substr(value, 1, 5)) > 0)
-                       > total(instr(lower(replace(body, text, '')), substr(value, 1, 5)) > 0) FROM json_each(:terms)
-              )) ORDER BY ending.at DESC, winner_id DESC) AS outdated_by
+           -- Only the sentence that holds the most can hold more than the rest, so no other is tried.
+           (SELECT winner_id FROM (
+                SELECT winner_id, text AS ended,
+                       (SELECT total(instr(lower(text), substr(value, 1, 5)) > 0) FROM json_each(:terms)) AS held
+                FROM ending
+                WHERE ending.node_id = matching.node_id AND ending.at <= :valid_at AND coalesce(valid_until > :valid_at, 1)
+                ORDER BY text IS NULL DESC, held DESC, ending.at DESC, winner_id DESC LIMIT 1
+            ) WHERE ended IS NULL OR held > (
+                SELECT total(instr(lower(replace(body, ended, '')), substr(value, 1, 5)) > 0)
+                FROM node, json_each(:terms) WHERE node.id = matching.node_id
+           )) AS outdated_by
     -- From here on a row has only what orders it, as each step copies it. The last joins the rest.
     FROM (SELECT chunk_id, node_id, at, kept, link, cueing, mismatch, identifier,
                  closeness, lead, terms_held, store_size,

@@ -212,9 +212,10 @@ _ROUND = 3
 _LEAST_REST = 40
 # From this chance, a lasting sentence is taken to be about its speaker.
 _PERSONAL = 0.5
-# More new sentences than this seek their rivals after the commit, so that other writers get a turn.
-# Fewer do it before, which saves a second commit if they have none.
+# More new sentences than this seek their rivals by vector after the commit, so that other writers
+# get a turn. Fewer do it before, which saves a second commit if they have none.
 _SOUGHT_UNDER_LOCK = 500
+_PAGE = 500
 
 
 @dataclass(frozen=True)
@@ -231,11 +232,11 @@ class _Verdict:
 class Docket:
     """The rivalries that wait for the Change judge, and the memories that are done once it has.
 
-    `unsought` has the sentences whose rivals have yet to be found, each with its memory.
+    `unsought` has the memories whose rivals have yet to be found.
     """
 
     rivalries: list[Rivalry] = field(default_factory=list)
-    unsought: dict[int, int] = field(default_factory=dict)
+    unsought: set[int] = field(default_factory=set)
     ready: set[int] = field(default_factory=set)
 
 
@@ -245,8 +246,8 @@ def enter(db: Database, read: Sequence[tuple[Mapping[str, Any], Sentences]]) -> 
     new = {db.insert(models.Sentence, row): row for row in rows}
     docket, certain = Docket(), list[_Verdict]()
     if len(new) > _SOUGHT_UNDER_LOCK:
-        docket.unsought = {id: row["node_id"] for id, row in new.items() if row["vector"]}
-    ids = [id for id in new if id not in docket.unsought]
+        docket.unsought = {row["node_id"] for row in rows if row["vector"]}
+    ids = [id for id, row in new.items() if row["node_id"] not in docket.unsought]
     for rivalry in rivalries(db, ids) if ids else ():
         if rivalry.pairs[0].nearness is None:
             certain += _by_rule(rivalry.pairs)
@@ -254,7 +255,7 @@ def enter(db: Database, read: Sequence[tuple[Mapping[str, Any], Sentences]]) -> 
             docket.rivalries.append(rivalry)
     _record(db, certain)
     complete = {node["id"] for node, found in read if found.is_complete}
-    docket.ready = complete & {*docket.unsought.values(), *(r.node_id for r in docket.rivalries)}
+    docket.ready = complete & (docket.unsought | {each.node_id for each in docket.rivalries})
     db.column("store/finish", ids=complete - docket.ready, task=Task.JUDGE)
     return docket
 
@@ -263,7 +264,7 @@ def settle(db: Database, judges: Judges, docket: Docket) -> set[int]:
     """Ask the Change judge, and then record its verdicts. Returns the memories in conflict."""
     if not (docket.rivalries or docket.unsought):
         return set()
-    cases = docket.rivalries + (rivalries(db, list(docket.unsought)) if docket.unsought else [])
+    cases = docket.rivalries + _sought(db, docket.unsought)
     verdicts, done = _by_judge(judges, InUse(db), cases), list(docket.ready)
     if verdicts is None:  # The rules stand in, and the memories stay in the backlog.
         verdicts, done = _by_rule([pair for each in cases for pair in each.pairs]), []
@@ -271,6 +272,20 @@ def settle(db: Database, judges: Judges, docket: Docket) -> set[int]:
         _record(db, verdicts)
         db.column("store/finish", ids=done, task=Task.JUDGE)
     return {side["node_id"] for each in verdicts for side in (each.pair.older, each.pair.newer)}
+
+
+def _sought(db: Database, memories: set[int]) -> list[Rivalry]:
+    """A page of sentences at a time, each from one snapshot, as others write meanwhile."""
+    found: list[Rivalry] = []
+    after = {"node_id": 0, "start": 0}
+    while memories:
+        with db.reading():
+            page = db.run("knowledge/unsought", memories=memories, limit=_PAGE, **after)
+            if not page:
+                break
+            found += rivalries(db, [row["id"] for row in page])
+        after = {name: page[-1][name] for name in after}
+    return found
 
 
 def _by_rule(pairs: Sequence[Pair]) -> list[_Verdict]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import islice
 
 from cortexdb import arguments
 from cortexdb.errors import InputError, NotFoundError
@@ -162,8 +162,13 @@ def _overlap(some: str | None, others: str | None) -> bool:
     """Of two JSON lists of spans. None is the whole memory."""
     if some is None or others is None:
         return True
-    pairs = product(json.loads(some), json.loads(others))
-    return any(max(one[0], other[0]) < min(one[1], other[1]) for one, other in pairs)
+    spans = [(*span, side) for side, each in enumerate((some, others)) for span in json.loads(each)]
+    reached = [0, 0]
+    for start, stop, side in sorted(spans):
+        if start < reached[1 - side]:
+            return True
+        reached[side] = max(reached[side], stop)
+    return False
 
 
 def _ends(link: Row) -> set[int]:

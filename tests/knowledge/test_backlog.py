@@ -87,7 +87,7 @@ def test_a_multilingual_file_gets_judges_that_read_its_languages(open_cortex):
     assert texts(cortex.profile(speaker="p0")) == newers[:1]
 
 
-LONG = "I gave up on Dutch. I own a grey cat. My sister lives in Lisbon. I work as a nurse."
+LONG = "I own a grey cat. My sister lives in Lisbon. I work as a nurse. I gave up on Dutch."
 
 
 def test_a_long_text_seeks_its_rivals_while_others_can_write(cortex, path, monkeypatch):
@@ -99,6 +99,7 @@ def test_a_long_text_seeks_its_rivals_while_others_can_write(cortex, path, monke
 
     cortex.remember(SAID[0])
     monkeypatch.setattr(detection, "_SOUGHT_UNDER_LOCK", 2)
+    monkeypatch.setattr(detection, "_PAGE", 1)
     monkeypatch.setattr(detection, "rivalries", seek)
     assert cortex.remember(LONG).conflicts
     assert (outdated(cortex), cortex.stats().backlog) == ([SAID[0]], 0)
@@ -115,6 +116,45 @@ def test_a_long_text_whose_search_is_cut_short_waits_in_the_backlog(cortex, monk
         cortex.remember(LONG)
     assert (cortex.count(), cortex.stats().backlog) == (2, 1)
     assert (cortex.consolidate().judged, outdated(cortex)) == (1, [SAID[0]])
+
+
+def test_a_long_text_that_is_purged_meanwhile_leaves_the_heirs_of_its_ids_alone(
+    cortex, open_cortex, monkeypatch
+):
+    def purge_first(*given, real=detection.settle):
+        monkeypatch.setattr(detection, "settle", real)
+        other.purge(2, force=True)
+        other.remember("Der Dienst liegt auf dem Port 2.", namespace="b")
+        return real(*given)
+
+    other = open_cortex()
+    other.remember("Der Dienst liegt auf dem Port 1.", namespace="b")
+    monkeypatch.setattr(detection, "_SOUGHT_UNDER_LOCK", 2)
+    monkeypatch.setattr(detection, "settle", purge_first)
+    assert not cortex.remember(LONG).conflicts
+    assert len(other.conflicts(namespace="b")) == 1
+
+
+def test_a_long_text_that_another_process_reads_anew_is_still_searched(
+    cortex, open_cortex, monkeypatch
+):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def consolidate_first(*given, real=detection.settle):
+        monkeypatch.setattr(detection, "settle", real)
+        other = open_cortex()
+        other.remember("The office printer jams on Mondays.")
+        monkeypatch.setattr(detection, "settle", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            other.consolidate()
+        return real(*given)
+
+    cortex.remember(SAID[0])
+    monkeypatch.setattr(detection, "_SOUGHT_UNDER_LOCK", 2)
+    monkeypatch.setattr(detection, "settle", consolidate_first)
+    cortex.remember(LONG)
+    assert outdated(cortex) == [SAID[0]]
 
 
 def test_the_rules_work_grows_in_line_with_a_text_of_like_sentences(open_cortex, tmp_path):

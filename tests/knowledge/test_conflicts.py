@@ -197,6 +197,17 @@ def test_only_the_changed_sentence_of_a_long_note_is_outdated(cortex):
     assert ids(cortex.recall("backups Oslo", limit=1)) == [note.id]
 
 
+def test_of_two_outdated_sentences_the_ranking_heeds_the_one_asked_about(open_cortex):
+    cortex = open_cortex(judges=False)
+    note = cortex.remember("The gateway timeout is 30. The boiler pressure is 2. Tea is at four.")
+    timeout = cortex.remember("The gateway timeout is 60.")
+    pressure = cortex.remember("The boiler pressure is 3.")
+    expected = {"gateway timeout": timeout.id, "boiler pressure": pressure.id, "tea": None}
+    for query, winner in (expected | {"gateway boiler": None}).items():
+        rows = {row["node_id"]: row for row in cortex.sql(cortex.recall_sql(query))}
+        assert rows[note.id]["outdated_by"] == winner, query
+
+
 def test_what_the_user_protected_is_listed_and_not_outdated(cortex):
     home = cortex.protect(cortex.remember("I live in Berlin.").id)
     [conflict] = cortex.remember("I moved to Lisbon.").conflicts
