@@ -4,6 +4,7 @@ import logging
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from itertools import chain, cycle
 
@@ -32,6 +33,9 @@ _MOST_UNLOGGED = 256
 # Of this many recalls, the first is logged by its caller and the others by an errand. So a single
 # command starts no thread. And only a caller ever moves SQLite's log into the .db.
 _ROUND = 64
+# An errand writes through another connection, which makes the searching one map the file anew. Past
+# this many bytes that costs the next search more than the write would, so the caller logs.
+_LARGEST_FOR_ERRANDS = 8_000_000
 # For how many seconds an errand waits for another thread that is writing this log.
 _TURN_WAIT = 0.25
 
@@ -69,7 +73,7 @@ class UseLog:
 
         if strengthened is not None:
             self._queue("recall", [memory.id for memory in strengthened], write)
-            if not (next(self._places_in_round) and errands.send(self._flush_as_errand)):
+            if not (self._suits_an_errand() and errands.send(self._flush_as_errand)):
                 self.flush()
             return
         with self._unlogged_lock:
@@ -150,6 +154,12 @@ class UseLog:
         """Accesses. `also` is run in the same transaction."""
         accesses = partial(write_accesses, self._db, kind, ids, self._db.now())
         self._waiting.append((accesses, also))
+
+    def _suits_an_errand(self) -> bool:
+        if next(self._places_in_round):
+            with suppress(OSError):
+                return self._db.path.stat().st_size <= _LARGEST_FOR_ERRANDS
+        return False
 
     def _flush_as_errand(self) -> None:
         if self._waiting and self._lock.acquire(timeout=_TURN_WAIT):

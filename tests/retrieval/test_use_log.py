@@ -93,6 +93,14 @@ def test_a_recall_returns_before_its_log_is_written(
     assert accesses(stock_sqlite, path) == 2
 
 
+def test_in_a_large_file_the_searching_connection_writes_the_log(cortex, kettle):
+    cortex.remember_many({"text": f"pad{n}", "metadata": {"x": "x" * 50_000}} for n in range(170))
+    others_writes = cortex._db.connection().pragma("data_version")
+    cortex.recall("kettle")
+    assert len(cortex.inspect(kettle.id).accesses) == 2
+    assert cortex._db.connection().pragma("data_version") == others_writes
+
+
 def test_each_recall_sees_the_one_before_even_through_another_object(cortex, kettle, open_cortex):
     both = [cortex, open_cortex()]
     levels = [both[turn % 2].recall("kettle")[0].terms["base_level"] for turn in range(12)]
