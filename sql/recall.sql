@@ -375,11 +375,11 @@ best AS (
                 SELECT winner_id, text AS ended,
                        (SELECT total(instr(lower(text), substr(value, 1, 5)) > 0) FROM json_each(:terms)) AS held
                 FROM ending
-                WHERE ending.node_id = matching.node_id AND ending.at <= :valid_at AND coalesce(valid_until > :valid_at, 1)
-                ORDER BY text IS NULL DESC, held DESC, ending.at DESC, winner_id DESC LIMIT 1
+                WHERE node_id = matching.node_id AND at <= :valid_at AND coalesce(valid_until > :valid_at, 1)
+                ORDER BY text IS NULL DESC, held DESC, at DESC, winner_id DESC LIMIT 1
             ) WHERE ended IS NULL OR held > (
                 SELECT total(instr(lower(replace(body, ended, '')), substr(value, 1, 5)) > 0)
-                FROM node, json_each(:terms) WHERE node.id = matching.node_id
+                FROM node, json_each(:terms) WHERE node.id = node_id
            )) AS outdated_by
     -- From here on a row has only what orders it, as each step copies it. The last joins the rest.
     FROM (SELECT chunk_id, node_id, at, kept, link, cueing, mismatch, identifier,

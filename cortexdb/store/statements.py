@@ -1,5 +1,6 @@
 """Where SQL comes from: a file of `sql/`, or a peewee query."""
 
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -40,7 +41,7 @@ def without_layout(text: str) -> Sql:
     code = " ".join(word for line in text.splitlines() for word in line.partition("--")[0].split())
     for mark in "(),=<>+*/&|":
         code = code.replace(f" {mark}", mark).replace(f"{mark} ", mark)
-    return Sql(code)
+    return Sql(re.sub(" - (?!-)", "-", code).replace(" ->>", "->>"))  # "--" would open a comment.
 
 
 def slot(name: str) -> Any:
