@@ -215,6 +215,7 @@ _PERSONAL = 0.5
 # More new sentences than this seek their rivals by vector after the commit, so that other writers
 # get a turn. Fewer do it before, which saves a second commit if they have none.
 _SOUGHT_UNDER_LOCK = 500
+# After the commit, this many are read from one snapshot. A snapshot holds checkpoints back.
 _PAGE = 500
 
 
@@ -276,16 +277,17 @@ def settle(db: Database, judges: Judges, docket: Docket) -> set[int]:
 
 def _sought(db: Database, memories: set[int]) -> list[Rivalry]:
     """A page of sentences at a time, each from one snapshot, as others write meanwhile."""
+    if not memories:
+        return []
     found: list[Rivalry] = []
     after = {"node_id": 0, "start": 0}
-    while memories:
+    while True:
         with db.reading():
             page = db.run("knowledge/unsought", memories=memories, limit=_PAGE, **after)
             if not page:
-                break
+                return found
             found += rivalries(db, [row["id"] for row in page])
         after = {name: page[-1][name] for name in after}
-    return found
 
 
 def _by_rule(pairs: Sequence[Pair]) -> list[_Verdict]:

@@ -1,3 +1,6 @@
+import json
+import random
+
 import pytest
 
 from cortexdb import InputError, NotFoundError
@@ -78,3 +81,18 @@ def test_a_choice_is_refused_twice_elsewhere_and_for_a_stranger(store):
     disputes.keep_one(db, "default", [1], 1)
     with pytest.raises(NotFoundError, match="changed meanwhile"):
         disputes.keep_one(db, "default", [1], 2)
+
+
+def test_spans_overlap_exactly_if_they_share_a_character():
+    rng = random.Random(0)
+
+    def spans():
+        return [[start, start + rng.randint(1, 6)] for start in rng.sample(range(40), 3)]
+
+    def characters(spans):
+        return {place for start, stop in spans for place in range(start, stop)}
+
+    for _ in range(500):
+        some, others = spans(), spans()
+        expected = bool(characters(some) & characters(others))
+        assert disputes._overlap(json.dumps(some), json.dumps(others)) == expected, (some, others)

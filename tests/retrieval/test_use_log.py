@@ -1,4 +1,4 @@
-"""A recall's accesses are written after it has returned, yet no later call can tell."""
+"""In a small file a recall's accesses are written after it returns, yet no later call can tell."""
 
 import gc
 import threading
